@@ -1,0 +1,1 @@
+"""The stock learning rules, one file each. They use the same interface as a user's file."""

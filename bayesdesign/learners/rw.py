@@ -1,0 +1,27 @@
+"""Rescorla-Wagner (1972): every cue present shares one prediction error.
+
+delta = outcome - cues . w
+w += alpha * delta * cues
+"""
+
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.model.responses import REAL, UNIT
+from bayesdesign.model.trials import Array, Task
+
+response = "gaussian"
+parameters = {"alpha": UNIT, "w0": REAL}
+
+
+def initial(p: Any, task: Task) -> Array:
+    return np.full(task.cues, p.w0)
+
+
+def predict(p: Any, w: Array, cues: Array) -> Any:
+    return cues @ w
+
+
+def update(p: Any, w: Array, cues: Array, choice: None, us: float) -> Array:
+    return w + p.alpha * (us - cues @ w) * cues

@@ -1,0 +1,1 @@
+"""What a model is: parameters, priors, trials and response distributions."""

@@ -1,0 +1,128 @@
+"""A prior over one parameter, and a population over all of them."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr
+
+from bayesdesign.errors import InputError, require_known
+from bayesdesign.model.distributions import FAMILIES, Built, standard_arguments
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Array
+from bayesdesign.spec.models import Distribution
+
+Domain = tuple[float, float]
+
+
+@lru_cache(maxsize=1024)
+def _build(family: str, arguments: tuple[tuple[str, float], ...]) -> Built:
+    return FAMILIES[family](**dict(arguments))
+
+
+@dataclass(frozen=True)
+class Prior:
+    """A distribution truncated to [lower, upper], or one value if the two are equal."""
+
+    lower: float
+    upper: float
+    family: str = ""
+    arguments: tuple[tuple[str, float], ...] = ()
+
+    @classmethod
+    def within(cls, domain: Domain, spec: float | Distribution) -> "Prior":
+        """The prior as written, truncated to the parameter's domain."""
+        remedy = f"The parameter lies in [{domain[0]:g}, {domain[1]:g}], so move the prior there."
+        if not isinstance(spec, Distribution):
+            if not domain[0] <= spec <= domain[1]:
+                raise InputError(f"{spec:g} is impossible.", remedy)
+            return cls(float(spec), float(spec))
+        arguments = standard_arguments(spec.dist, spec.model_extra or {})
+        distribution = _build(spec.dist, tuple(arguments.items()))[0]
+        low, high = (arguments["lower"], arguments["upper"]) if "lower" in arguments else distribution.support()
+        low, high = float(max(low, domain[0])), float(min(high, domain[1]))
+        if not distribution.cdf(high) - distribution.cdf(low) > 1e-3:
+            raise InputError(f"this {spec.dist} prior lies almost wholly on impossible values.", remedy)
+        return cls(low, high, spec.dist, tuple(arguments.items()))
+
+    @property
+    def fixed(self) -> bool:
+        """Whether it is a single value."""
+        return self.lower == self.upper
+
+    @property
+    def flat(self) -> bool:
+        """Whether its bounds say all there is to say."""
+        return self.family in ("", "Uniform") or (self.family == "Beta" and {v for _, v in self.arguments} == {1})
+
+    @property
+    def mass(self) -> tuple[float, float]:
+        """The untruncated distribution function at the two bounds."""
+        return _mass(self)
+
+    def quantile(self, share: Any) -> Array:
+        """The inverse distribution function."""
+        if self.fixed:
+            return np.full(np.shape(share), self.lower)
+        low, high = self.mass
+        inside = np.clip(low + np.asarray(share) * (high - low), 1e-16, 1 - 1e-16)
+        return np.clip(_build(self.family, self.arguments)[0].ppf(inside), self.lower, self.upper)
+
+    def log_density(self, x: Any) -> Any:
+        """The log density inside the bounds, up to a constant."""
+        return _build(self.family, self.arguments)[1](x)
+
+
+@lru_cache(maxsize=1024)
+def _mass(prior: Prior) -> tuple[float, float]:
+    distribution = _build(prior.family, prior.arguments)[0]
+    return float(distribution.cdf(prior.lower)), float(distribution.cdf(prior.upper))
+
+
+@dataclass(frozen=True)
+class Population:
+    """A joint sampling prior: one marginal per parameter, tied together by a Gaussian copula."""
+
+    names: tuple[str, ...]
+    marginals: tuple[Prior, ...]
+    correlations: tuple[tuple[str, str, float], ...] = ()
+    factors: tuple[tuple[str, float], ...] = ()  # a drawn parameter is multiplied by its factor
+
+    def __post_init__(self) -> None:
+        if self.correlations and np.linalg.eigvalsh(self._matrix())[0] < -1e-9:
+            raise InputError("these correlations cannot all hold at once.", "Weaken some.", ["correlations"])
+
+    def __getitem__(self, name: str) -> Prior:
+        return self.marginals[self.names.index(name)]
+
+    def with_marginals(self, changed: Mapping[str, Prior]) -> "Population":
+        """The same population with some parameters' priors replaced."""
+        return replace(self, marginals=tuple(changed.get(name, self[name]) for name in self.names))
+
+    def scores(self, draws: Draws) -> Array:
+        """Independent standard normal scores, people x parameters, with a stream for each parameter's name."""
+        return np.hstack([draws.normal(f"parameter {name}", 1) for name in self.names])
+
+    def values(self, scores: Array) -> Array:
+        """People x parameters, from independent standard normal scores."""
+        if self.correlations:
+            root = np.linalg.cholesky(self._matrix() + 1e-8 * np.eye(len(self.names))) / math.sqrt(1 + 1e-8)
+            # A matrix product's rounding can depend on the number of rows, and so on how jobs are split.
+            scores = sum((scores[:, [j]] * root[:, j] for j in range(len(root))), np.zeros_like(scores))
+        factors = dict(self.factors)
+        columns = zip(self.names, self.marginals, ndtr(scores).T)
+        return np.column_stack([prior.quantile(share) * factors.get(name, 1) for name, prior, share in columns])
+
+    def _matrix(self) -> Array:
+        matrix = np.eye(len(self.names))
+        for first, second, value in self.correlations:
+            for name in (first, second):
+                require_known("parameter", name, self.names, ("correlations", first, second))
+            i, j = self.names.index(first), self.names.index(second)
+            if matrix[i, j] not in (0, value):
+                raise InputError("this correlation is already set.", "Remove it.", ("correlations", first, second))
+            matrix[i, j] = matrix[j, i] = value
+        return matrix

@@ -1,0 +1,1 @@
+"""The scenario as validated, frozen data. No files and no computation."""

@@ -1,0 +1,93 @@
+"""How to read the user's data files."""
+
+from typing import Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError
+from bayesdesign.spec.base import Count, Name, Number, Spec
+from bayesdesign.spec.designs import Cues, Options
+
+
+class Columns(Spec):
+    """The file's name for each column, where it is not the default."""
+
+    participant: Name | None = None
+    trial: Name | None = None
+    """If given, each person's rows are put in this column's order."""
+    cue: Name | None = None
+    stimulus: Name | None = None
+    choice: Name | None = None
+    outcome: Name | None = None
+    response: Name | None = None
+    group: Name | None = None
+
+
+class Codes(Spec):
+    """What each value in the file means. Every value must be listed."""
+
+    cue: dict[Name, Name] | None = None
+    stimulus: dict[Name, Count] | None = None
+    choice: dict[Name, Count] | None = None
+    outcome: dict[Name, Number] | None = None
+
+
+class Marker(Spec):
+    """The rows on which a column has one of these values. null stands for an empty cell, NA or NaN."""
+
+    column: Name
+    values: tuple[str | None, ...] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _booleans_as_text(cls, given: Any) -> Any:
+        if isinstance(given, dict) and isinstance(given.get("values"), list):
+            return {**given, "values": [str(v) if isinstance(v, bool) else v for v in given["values"]]}
+        return given
+
+
+class Groups(Spec):
+    """A second file with one row per person."""
+
+    file: str
+    participant: Name = "participant"
+    group: Name = "group"
+
+
+class Data(Spec):
+    """Columns, codes and masks of the files given to fit and pilot."""
+
+    columns: Columns = Columns()
+    codes: Codes = Codes()
+    cues: Cues | None = None
+    """The cues that the labels in the cue column are made of."""
+    cue_columns: Cues | None = None
+    """Columns of 0 and 1, one per cue, in place of a cue column."""
+    options: Options | None = None
+    file_name: str | None = None
+    """For one file per person: the file's name with {id} in place of the id, and * for anything."""
+    sheet: Name | None = None
+    """The Excel sheet, if more than one has the columns."""
+    missed: Marker | None = None
+    probe: Marker | None = None
+    """Rows that are scored and teach nothing."""
+    reset: Name | None = None
+    """Learning starts again wherever this column's value changes."""
+    several_files: Literal["continue", "reset"] | None = None
+    """What happens to learning when one person's trials go on in another file."""
+    outcome_range: tuple[Number, Number] | None = None
+    """The outcomes that count as 0 and 1. By default, taken from the data."""
+    response_range: tuple[Number, Number] | None = None
+    """The responses that count as 0 and 1. By default, responses are used as they are."""
+    groups: Groups | None = None
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.cues and self.cue_columns:
+            raise InputError("cues and cue_columns both name the cues.", "Keep one of them.", ["cue_columns"])
+        if self.file_name is not None and self.file_name.count("{id}") != 1:
+            raise InputError(f"{self.file_name!r} needs {{id}} once.", "Write, say, '{id}_task.csv'.", ["file_name"])
+        for key in ("outcome_range", "response_range"):
+            if (ends := getattr(self, key)) and ends[0] >= ends[1]:
+                raise InputError(f"{list(ends)} is empty.", "Write the lower end first.", [key])
+        return self

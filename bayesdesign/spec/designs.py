@@ -1,0 +1,150 @@
+"""The kinds of design, their limits, and what is measured."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError, require_known
+from bayesdesign.spec import limits
+from bayesdesign.spec.base import Count, Name, Probability, Share, Spec, TrialCount, Whole
+
+Cues = Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.CUES)]
+Options = Annotated[Whole, Field(ge=2, le=limits.OPTIONS)]
+
+SUM_TOLERANCE = 0.0015  # admits three times 0.333
+
+
+def require_sum_of_one(shares: dict[str, float], key: str) -> None:
+    """Refuse probabilities that do not sum to 1."""
+    if abs((total := sum(shares.values())) - 1) > SUM_TOLERANCE:
+        raise InputError(f"the probabilities sum to {total:.4g}.", "Change them so that they sum to 1.", [key])
+
+
+class Stage(Spec):
+    """A run of trials with fixed probabilities."""
+
+    trials: TrialCount
+    p_cs: dict[Name, Probability]
+    """Trial type -> P(CS). The probabilities sum to 1."""
+    p_us: dict[Name, Probability] = Field(default_factory=dict)
+    """Trial type -> P(US|CS)."""
+    probe: bool = False
+    """Responses are scored, no outcome is given and nothing is learned."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        require_sum_of_one(self.p_cs, "p_cs")
+        if self.probe and any(self.p_us.values()):
+            raise InputError("a probe stage has no outcomes.", "Remove p_us or probe.", ["p_us"])
+        return self
+
+
+class Reversal(Spec):
+    """A choice task in which each stimulus's correct option changes at evenly spaced trials."""
+
+    trials: TrialCount
+    reversals: Count | None = None
+    reverse_every: TrialCount | None = None
+    reward_probability: Probability
+    """The share of trials on which the correct option is the rewarded one."""
+    stimuli: Annotated[Whole, Field(ge=1, le=limits.CUES)] = 1
+    options: Options = 2
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.reversals is None) == (self.reverse_every is None):
+            raise InputError("it needs exactly one of reversals and reverse_every.", "Write `reversals: 0` for none.")
+        if self.reversals is not None and self.reversals >= self.trials:
+            problem = f"{self.reversals} reversals do not fit into {self.trials} trials."
+            raise InputError(problem, "Use fewer reversals than trials.", ["reversals"])
+        return self
+
+
+class Limits(Spec):
+    """What must hold for every participant's whole sequence."""
+
+    max_us: Count | None = None
+    """The most outcomes that one participant gets."""
+    max_run: TrialCount | None = None
+    """The most trials of one type in a row."""
+    reinforcement: dict[Name, tuple[Probability, Probability]] | None = None
+    """Cue -> [lowest, highest] share of its trials that are reinforced."""
+    min_scored: Count | dict[Name, Count] | None = None
+    """The fewest scored trials, for every cue or cue by cue."""
+
+    @model_validator(mode="after")
+    def _ordered(self) -> Self:
+        for cue, (low, high) in (self.reinforcement or {}).items():
+            if low > high:
+                raise InputError(f"[{low}, {high}] is empty.", "Write the lower rate first.", ["reinforcement", cue])
+        return self
+
+
+PARADIGMS = {
+    "blocking": "20A+ | 20AB+/20CD+ | 2B?/2D?",
+    "backward_blocking": "20AB+/20CD+ | 20A+ | 2B?/2D?",
+    "overshadowing": "20AB+/20C+ | 2B?/2C?",
+    "conditioned_inhibition": "20A+/20AB-/20C+ | 2C?/2BC?",
+    "latent_inhibition": "20A- | 20A+/20B+ | 2A?/2B?",
+    "extinction": "20A+ | 20A- | 2A?",
+    "differential_conditioning": "20A+/20B- | 2A?/2B?",
+    "reversal": "20A+/20B- | 20A-/20B+ | 2A?/2B?",
+}
+
+_SETTINGS = {
+    "stages": ("cues", "total_trials", "draw", "limits"),
+    "notation": ("cues", "limits"),
+    "paradigm": ("limits",),
+    "sequence": ("cues", "limits"),
+    "trial_list": ("cues", "limits"),
+    "reversal": ("limits",),
+}
+
+
+class Design(Spec):
+    """One of: cues with stages, notation, paradigm, sequence, trial_list or reversal."""
+
+    cues: Cues | None = None
+    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=limits.STAGES)] | None = None
+    total_trials: TrialCount | None = None
+    """The stages repeat until this many trials have been run."""
+    draw: Literal["independent", "exact"] | None = None
+    """independent (the default) flips coins. exact shuffles fixed counts."""
+    notation: str | None = None
+    """As in "20A+/20B- | 20AB+ | 2B?"."""
+    paradigm: str | None = None
+    """A classic paradigm's name, such as blocking."""
+    sequence: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.TRIALS)] | None = None
+    """One fixed order for everyone, as in [A+, AB-, B?]."""
+    trial_list: str | tuple[str, ...] | None = None
+    """Files, folders or patterns that hold a lab's own lists."""
+    reversal: Reversal | None = None
+    limits: Limits | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        kinds = [kind for kind in _SETTINGS if getattr(self, kind) is not None]
+        if len(kinds) != 1:
+            problem = f"it has {' and '.join(kinds) or 'no trials'}."
+            raise InputError(problem, f"Give exactly one of: {', '.join(_SETTINGS)}.")
+        for key in _SETTINGS["stages"]:
+            if getattr(self, key) is not None and key not in _SETTINGS[kinds[0]]:
+                raise InputError(f"{key} does not apply to a {kinds[0]} design.", "Remove it.", [key])
+        if self.cues is None and kinds[0] in ("stages", "sequence"):
+            raise InputError("the key 'cues' is missing.", "List the cues, as in `cues: [A, B]`.")
+        if self.cues and len(set(self.cues)) < len(self.cues):
+            raise InputError(f"a cue is listed twice in {list(self.cues)}.", "Name each cue once.", ["cues"])
+        if self.paradigm is not None:
+            require_known("paradigm", self.paradigm, PARADIGMS, ["paradigm"])
+        return self
+
+
+class Measurement(Spec):
+    """Which responses reach the analysis."""
+
+    score: Literal["all", "unreinforced"] = "all"
+    """unreinforced leaves out responses on trials with an outcome, which still teach."""
+    missed: Share = 0
+    """The chance that any one response is missing."""
+    dropout: Share = 0
+    """The chance that a recruited person gives no usable data."""

@@ -1,0 +1,86 @@
+"""Priors, model declarations and the analysis."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
+
+from bayesdesign.errors import InputError
+from bayesdesign.spec.base import Correlation, Name, Number, Spec, Whole
+
+
+class Distribution(Spec):
+    """A distribution, with PyMC's names for it and its arguments."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Number]
+
+    dist: str
+    """For example Normal, Uniform, Beta or Gamma."""
+
+
+def _prior_form(value: Any) -> str:
+    return "<distribution>" if isinstance(value, dict | Distribution) else "<number>"
+
+
+PriorSpec = Annotated[
+    Annotated[Number, Tag("<number>")] | Annotated[Distribution, Tag("<distribution>")], Discriminator(_prior_form)
+]
+Priors = dict[Name, PriorSpec]
+Correlations = dict[Name, dict[Name, Correlation]]
+
+
+class ModelSettings(Spec):
+    """What a declaration states and a scenario may override."""
+
+    response: Literal["gaussian", "softmax"] | None = None
+    """How the learner's prediction becomes a response."""
+    sampling: Priors = Field(default_factory=dict)
+    """The population that simulated people are drawn from."""
+    correlations: Correlations | None = None
+    """Correlations between sampled parameters, on the normal scale, as in {alpha: {beta: 0.3}}."""
+    fitting: Priors = Field(default_factory=dict)
+    """A number fixes a parameter. A distribution bounds it, and is its prior under map and pymc."""
+
+
+class Declaration(ModelSettings):
+    """A file in models/, or a user's file of the same form."""
+
+    description: str = ""
+    learner: str
+    """A stock learner's name, or the path of a Python file."""
+
+
+class ModelUse(ModelSettings):
+    """A candidate model."""
+
+    use: str
+    """A stock model's name, or the path of a declaration (.yaml) or a learner (.py)."""
+
+
+class Analysis(Spec):
+    """How each data set is fitted."""
+
+    method: Literal["mle", "map", "pymc"] = "mle"
+    evidence: Literal["bic", "aic", "loo", "smc"] = "bic"
+    """What models are compared by. loo and smc need method: pymc."""
+    pooling: Literal["none", "hierarchical"] = "none"
+    """hierarchical fits everyone in one PyMC model. It is for fit and pilot, not for goals."""
+    draws: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
+    """Posterior draws per chain, and particles per SMC run."""
+    tune: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
+    chains: Annotated[Whole, Field(ge=2, le=32)] = 4
+    target_accept: Annotated[Number, Field(gt=0.5, lt=1)] = 0.9
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.method != "pymc" and self.evidence in ("loo", "smc"):
+            raise InputError(f"{self.evidence} needs a posterior.", "Add `method: pymc`, or use bic.", ["evidence"])
+        if self.pooling == "hierarchical" and self.method != "pymc":
+            raise InputError("hierarchical pooling needs PyMC.", "Add `method: pymc`.", ["pooling"])
+        if self.pooling == "hierarchical" and self.evidence == "smc":
+            raise InputError("smc gives evidence for people fitted separately.", "Use loo or bic.", ["evidence"])
+        return self
+
+    def by_point(self, method: Literal["mle", "map"]) -> "Analysis":
+        """The nearest analysis that needs no posterior."""
+        return Analysis(method=method, evidence="aic" if self.evidence == "aic" else "bic")

@@ -1,0 +1,193 @@
+"""The whole scenario, with its search, sweep and robustness checks."""
+
+import copy
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError, Key, require_known
+from bayesdesign.spec import limits
+from bayesdesign.spec.base import Count, Name, Number, Positive, Simulations, Spec, Whole
+from bayesdesign.spec.data import Data
+from bayesdesign.spec.designs import Design, Measurement
+from bayesdesign.spec.goals import Goal
+from bayesdesign.spec.models import Analysis, ModelSettings, ModelUse
+
+OPTIMIZED = "optimized"
+OPTIMIZED_STAGES = "optimized_stages"
+
+
+class Requirement(Spec):
+    """A floor, a ceiling or both."""
+
+    min: Number | None = None
+    max: Number | None = None
+
+    @model_validator(mode="after")
+    def _possible(self) -> Self:
+        if self.min is None and self.max is None:
+            raise InputError("it is empty.", "Give min or max.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise InputError(f"min {self.min} is above max {self.max}.", "Swap them.")
+        return self
+
+
+class SequenceSearch(Spec):
+    """Go on from the best staged design to one fixed order of trials."""
+
+    iterations: Annotated[Whole, Field(ge=1, le=1_000_000)] = 2000
+    """Changes to the sequence that are tried."""
+    simulations: Simulations = 256
+
+
+class Search(Spec):
+    """Look for the best design."""
+
+    design: dict[str, Any]
+    """A design in which any number may be free, or {free: [low, high]}."""
+    maximize: Name | dict[Name, Number] | None = None
+    """A goal, or goal -> weight."""
+    minimize: Name | dict[Name, Number] | None = None
+    require: dict[Name, Requirement] = Field(default_factory=dict)
+    iterations: Annotated[Whole, Field(ge=1, le=limits.ITERATIONS)] = 150
+    simulations: Simulations = 64
+    """Simulated studies behind each design tried."""
+    method: Literal["mle", "map"] | None = None
+    """A faster method for the search alone. The winner is then confirmed with the scenario's analysis."""
+    sequence: SequenceSearch | None = None
+
+    @model_validator(mode="after")
+    def _has_aim(self) -> Self:
+        if not any(self.weights.values()):
+            raise InputError("the search has no aim.", "Name a goal under maximize or minimize.")
+        return self
+
+    def aims(self, key: str) -> dict[str, float]:
+        """Goal -> weight as written under ``maximize`` or ``minimize``."""
+        aims = getattr(self, key) or {}
+        return {aims: 1.0} if isinstance(aims, str) else aims
+
+    @property
+    def weights(self) -> dict[str, float]:
+        """Goal -> weight in the sum that is maximised."""
+        return self.aims("maximize") | {goal: -weight for goal, weight in self.aims("minimize").items()}
+
+    @property
+    def goals(self) -> list[str]:
+        """Every goal that the search must score."""
+        return list(dict.fromkeys([*self.weights, *self.require]))
+
+
+class Cost(Spec):
+    """A study costs people x (participant + trial x trials)."""
+
+    participant: Annotated[Number, Field(ge=0)] = 0
+    trial: Annotated[Number, Field(ge=0)] = 0
+
+
+class Sweep(Spec):
+    """Score goals over a grid of values."""
+
+    grid: Annotated[dict[Name, Annotated[tuple[Any, ...], Field(min_length=1)]], Field(min_length=1)]
+    """participants, trials or any dotted key -> its values."""
+    goals: tuple[Name, ...] | None = None
+    designs: tuple[Name, ...] | None = None
+    target: Number | None = None
+    """Name the cheapest study that reaches this value."""
+    cost: Cost | None = None
+    """By default, the cost is the number of trials run over all people."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (cells := math.prod(len(values) for values in self.grid.values())) > limits.SWEEP_CELLS:
+            raise InputError(f"the grid has {cells:,} cells.", f"Keep it to {limits.SWEEP_CELLS:,}.", ["grid"])
+        for axis, values in self.grid.items():
+            if len({repr(value) for value in values}) < len(values):
+                raise InputError(f"a value is listed twice in {list(values)}.", "List each once.", ["grid", axis])
+        return self
+
+
+class Generator(ModelSettings):
+    """What really makes the data that stand under a model's name. It is never fitted."""
+
+    use: str | None = None
+    """Another model. By default, the scenario's model of this name."""
+
+
+class Truth(Spec):
+    """Another way that the world could be. The analysis stays as planned."""
+
+    models: dict[Name, Generator] = Field(default_factory=dict)
+    """A new name is a generator outside the fitted set."""
+    noise: Positive = 1
+    """Multiplies sd and divides beta."""
+    measurement: Measurement | None = None
+
+
+class Scenario(Spec):
+    """A bayesdesign scenario."""
+
+    format: Literal[1] = 1
+    title: Annotated[str, Field(max_length=1000)] = ""
+    seed: Count = 1
+    models: Annotated[dict[Name, ModelUse], Field(min_length=1, max_length=limits.MODELS)]
+    analysis: Analysis = Analysis()
+    measurement: Measurement = Measurement()
+    simulations: Simulations = 1000
+    """Simulated studies behind each reported figure; for model selection, per generating model."""
+    goals: dict[Name, Goal] = Field(default_factory=dict)
+    designs: dict[Name, Design] = Field(default_factory=dict)
+    search: Search | None = None
+    sweep: Sweep | None = None
+    robustness: dict[Name, Truth] = Field(default_factory=dict)
+    """Other truths that every design is also scored under."""
+    data: Data | None = None
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        for name, spec in self.goals.items():
+            for model in getattr(spec, "models", None) or ():
+                require_known("model", model, self.models, ("goals", name, "models"))
+        if self.search:
+            for key in ("maximize", "minimize", "require"):
+                for goal in self.search.require if key == "require" else self.search.aims(key):
+                    require_known("goal", goal, self.goals, ("search", key, goal))
+            for name in self.designs.keys() & {OPTIMIZED, OPTIMIZED_STAGES}:
+                raise InputError("the search's winner gets this name.", "Rename the design.", ("designs", name))
+        if self.sweep:
+            for goal in self.sweep.goals or ():
+                require_known("goal", goal, self.goals, ("sweep", "goals"))
+            for design in self.sweep.designs or ():
+                require_known("design", design, self.designs, ("sweep", "designs"))
+        return self
+
+    @property
+    def most_participants(self) -> int:
+        """The largest study that a goal asks about."""
+        sizes = [getattr(goal, "participants", None) or 1 for goal in self.goals.values()]
+        for goal in self.goals.values():
+            if goal.type == "group_difference":
+                sizes.append(sum(group.participants for group in goal.groups.values()))
+        return max(sizes, default=1)
+
+
+def with_value(document: Any, dotted: str, value: Any) -> Any:
+    """A copy of ``document`` with one value set. List items count from 0, and names may hold dots."""
+    steps = dotted.split(".")
+    key: Key = steps[0]
+    taken = 1
+    if isinstance(document, list | tuple):
+        require_known("list item", key, map(str, range(len(document))))
+        key, changed = int(key), list(document)
+    elif isinstance(document, Mapping) and all(steps):
+        names = {str(name): name for name in document}
+        taken = next((n for n in range(len(steps), 0, -1) if ".".join(steps[:n]) in names), 1)
+        key, changed = names.get(".".join(steps[:taken]), key), dict(document)  # type: ignore[assignment]
+    else:
+        raise InputError(f"{dotted!r} cannot be set inside {document!r}.", "Check the dotted key.")
+    rest = ".".join(steps[taken:])
+    inner = document[key] if isinstance(document, list | tuple) or key in document else {}  # type: ignore[call-overload]
+    changed[key] = with_value(inner, rest, value) if taken < len(steps) else copy.copy(value)  # type: ignore[index]
+    return changed

@@ -1,0 +1,25 @@
+"""An example of your own model: two learning rates, and a bonus for repeating the last choice."""
+
+import numpy as np
+
+response = "softmax"
+parameters = {"alpha_pos": (0, 1), "alpha_neg": (0, 1), "stickiness": (-5, 5)}
+
+
+def initial(p, task):
+    return {"q": np.full((task.cues, task.options), 0.5), "last": np.zeros(task.options)}
+
+
+def predict(p, state, cues):
+    return cues @ state["q"]
+
+
+def bias(p, state, cues):
+    return p.stickiness * state["last"]
+
+
+def update(p, state, cues, choice, outcome):
+    q, stimulus = state["q"], cues.argmax()
+    delta = outcome - q[stimulus, choice]
+    q[stimulus, choice] += np.where(delta > 0, p.alpha_pos, p.alpha_neg) * delta
+    return {"q": q, "last": np.eye(q.shape[1])[choice]}
