@@ -1,0 +1,143 @@
+"""Expressions over symbols, with constant folding and derivatives.
+
+A value is a float or a Node. Nodes with the same structure have the same digest, which is how subexpressions are
+shared. Comparisons give 1.0 or 0.0.
+"""
+
+import hashlib
+import operator
+import struct
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Value: TypeAlias = "Node | float"
+
+_FOLD: dict[str, Callable[..., Any]] = {
+    "add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "pow": np.power,
+    "exp": np.exp, "log": np.log, "sqrt": np.sqrt, "fabs": np.abs, "sin": np.sin, "cos": np.cos, "floor": np.floor,
+    "lt": operator.lt, "le": operator.le, "eq": operator.eq,
+}  # fmt: skip
+LEAVES = ("parameter", "field", "variable")
+
+
+class Node:
+    """One operation on earlier values. A leaf's only argument is its index or name."""
+
+    __slots__ = ("args", "digest", "op", "varying")
+
+    def __init__(self, op: str, args: tuple[Any, ...]) -> None:
+        self.op = op
+        self.args = args
+        leaf = op in LEAVES
+        parts = repr(args).encode() if leaf else b"".join(map(digest, args))
+        self.digest: bytes = hashlib.blake2b(op.encode() + parts, digest_size=16).digest()
+        self.varying: bool = op != "parameter" if leaf else any(isinstance(a, Node) and a.varying for a in args)
+
+
+def digest(value: Value) -> bytes:
+    """Bytes that are equal exactly when two values have the same structure."""
+    return value.digest if isinstance(value, Node) else struct.pack("<d8x", value + 0.0)
+
+
+def is_constant(value: Value, number: float) -> bool:
+    """Whether a value is known to be this number."""
+    return not isinstance(value, Node) and value == number
+
+
+def apply(op: str, *args: Value) -> Value:
+    """An operation, simplified where zeros, ones and constants allow."""
+    first, last = args[0], args[-1]
+    if op == "select":
+        if not isinstance(first, Node):
+            return args[1] if first else last
+        return last if digest(args[1]) == digest(last) else Node(op, args)
+    if not any(isinstance(arg, Node) for arg in args):
+        with np.errstate(all="ignore"):
+            return float(_FOLD[op](*args))
+    if (op in ("mul", "div") and is_constant(first, 0)) or (op == "mul" and is_constant(last, 0)):
+        return 0.0
+    if (op in ("add", "sub") and is_constant(last, 0)) or (op in ("mul", "div", "pow") and is_constant(last, 1)):
+        return first
+    if (op == "add" and is_constant(first, 0)) or (op == "mul" and is_constant(first, 1)):
+        return last
+    if op == "pow" and not isinstance(last, Node) and last in (0, 2, 3, 4):
+        return apply("mul", apply("pow", first, last - 1), first) if last else 1.0
+    if op in ("add", "mul") and digest(last) < digest(first):
+        args = (last, first)
+    return Node(op, args)
+
+
+def in_order(values: Iterable[Value]) -> list[Node]:
+    """Every distinct node that the values need, each after its arguments."""
+    done: dict[bytes, Node] = {}
+    stack = [(value, False) for value in values if isinstance(value, Node)][::-1]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            done[node.digest] = node
+        elif node.digest not in done:
+            stack.append((node, True))
+            stack.extend((arg, False) for arg in reversed(node.args) if isinstance(arg, Node))
+    return list(done.values())
+
+
+def _propagate(
+    values: Iterable[Value], leaf: Callable[[Node], Value], inner: Callable[..., Value], constant: Callable[..., Value]
+) -> list[Value]:
+    values = list(values)
+    found: dict[bytes, Value] = {}
+
+    def look_up(value: Value) -> Value:
+        return found[value.digest] if isinstance(value, Node) else constant(value)
+
+    for node in in_order(values):
+        found[node.digest] = leaf(node) if node.op in LEAVES else inner(node, *map(look_up, node.args))
+    return [look_up(value) for value in values]
+
+
+def substitute(values: Iterable[Value], leaves: Mapping[bytes, Value]) -> list[Value]:
+    """The values with some leaves, given by digest, replaced."""
+    return _propagate(values, lambda n: leaves.get(n.digest, n), lambda n, *args: apply(n.op, *args), float)
+
+
+def differentiate(values: Iterable[Value], tangents: Mapping[bytes, Value]) -> list[Value]:
+    """Forward-mode derivatives, given those of the leaves by digest. Other leaves are constant."""
+    return _propagate(values, lambda node: tangents.get(node.digest, 0.0), _chain_rule, lambda _: 0.0)
+
+
+def _chain_rule(node: Node, *tangents: Value) -> Value:
+    if all(is_constant(tangent, 0) for tangent in tangents):
+        return 0.0
+    a, b, da, db = node.args[0], node.args[-1], tangents[0], tangents[-1]
+    match node.op:
+        case "add" | "sub":
+            return apply(node.op, da, db)
+        case "mul":
+            return apply("add", apply("mul", da, b), apply("mul", a, db))
+        case "div":
+            return apply("mul", apply("sub", da, apply("mul", node, db)), apply("div", 1.0, b))
+        case "select":
+            return apply("select", a, tangents[1], db)
+        case "exp":
+            return apply("mul", node, da)
+        case "log":
+            return apply("div", da, a)
+        case "sqrt":
+            return _unless_zero(a, apply("div", da, apply("mul", 2.0, node)))
+        case "pow":
+            by_base = apply("div", apply("mul", b, da), a)
+            return _unless_zero(a, apply("mul", node, apply("add", by_base, apply("mul", db, apply("log", a)))))
+        case "fabs":
+            return apply("select", apply("lt", a, 0.0), apply("sub", 0.0, da), da)
+        case "sin":
+            return apply("mul", apply("cos", a), da)
+        case "cos":
+            return apply("sub", 0.0, apply("mul", apply("sin", a), da))
+    return 0.0  # comparisons and floor are flat
+
+
+def _unless_zero(base: Value, tangent: Value) -> Value:
+    """Roots and powers of an exact 0, such as a first prediction error, would otherwise give 0 / 0."""
+    return apply("select", apply("eq", base, 0.0), 0.0, tangent)
