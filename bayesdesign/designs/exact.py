@@ -1,0 +1,79 @@
+"""Designs with fixed counts, in a new order for each person."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesign.designs.limits import breaches
+from bayesdesign.designs.ordering import Ordering
+from bayesdesign.designs.schedule import conditioning_trials
+from bayesdesign.engine.jit import compiled
+from bayesdesign.errors import InputError
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.spec.designs import Limits, Measurement
+
+
+@dataclass(frozen=True)
+class Exact:
+    """``counts`` is stages x trial types x events."""
+
+    task: Task
+    counts: Array
+    ordering: Ordering
+
+    @classmethod
+    def within(cls, task: Task, counts: Array, limits: Limits, measurement: Measurement) -> "Exact":
+        """The schedule, if it can keep the limits."""
+        stage, kind, event = (np.repeat(index.ravel(), counts.ravel())[None] for index in np.indices(counts.shape))
+        totals = limits.model_copy(update={"max_run": None})  # these do not depend on the order
+        for breach in breaches(totals, task, conditioning_trials(kind, event, stage), measurement):
+            raise breach.error()
+        return cls(task, counts, checked_ordering(task, counts.sum(axis=2), limits.max_run))
+
+    @property
+    def length(self) -> int:
+        return int(self.counts.sum())
+
+    def draw(self, draws: Draws) -> Trials:
+        stage = np.repeat(np.arange(len(self.counts)), self.counts.sum(axis=(1, 2)))
+        types = self.ordering.draw(draws)
+        return conditioning_trials(
+            types, _deal(types, stage, self.counts, draws.uniform("outcome", self.length)), stage
+        )
+
+
+def checked_ordering(task: Task, counts: Array, max_run: int | None) -> Ordering:
+    """An ordering of stages x types, or an explanation of why there is none."""
+    ordering = Ordering(counts, max_run)
+    if ordering.feasible():
+        return ordering
+    s = next(s for s in range(len(counts)) if not Ordering(counts[: s + 1], max_run).feasible())
+    most = counts[s].max()
+    problem = (
+        f"stage {s + 1} has {most} trials of {task.labels[counts[s].argmax()]} and {counts[s].sum() - most} others, "
+        f"so no order keeps runs to {max_run}{', counting the run that it inherits' if s else ''}."
+    )
+    raise InputError(problem, "Make the trial types more even, or raise max_run.", ("limits", "max_run"))
+
+
+def apportion(total: int, shares: Array) -> Array:
+    """Whole numbers that sum to ``total``, by largest remainder."""
+    wanted = np.round(total * shares / shares.sum(), 9)
+    counts = np.floor(wanted).astype(np.int64)
+    counts[np.argsort(counts - wanted, kind="stable")[: total - counts.sum()]] += 1
+    return counts
+
+
+@compiled
+def _deal(types: Array, stage: Array, counts: Array, u: Array) -> Array:
+    """Each trial's event, drawn without replacement from its stage and type."""
+    events = np.empty_like(types)
+    for person in range(len(types)):
+        left = counts.copy()
+        for t in range(types.shape[1]):
+            urn = left[stage[t], types[person, t]]
+            ball = int(u[person, t] * (urn[0] + urn[1] + urn[2]))
+            events[person, t] = (ball >= urn[0]) + (ball >= urn[0] + urn[1])
+            urn[events[person, t]] -= 1
+    return events

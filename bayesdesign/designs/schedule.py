@@ -1,0 +1,74 @@
+"""What every kind of design becomes: something that draws trials."""
+
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.spec.designs import Measurement
+
+UNREINFORCED, REINFORCED, PROBE = range(3)  # the three events that a trial type can end in
+EVENT_SIGNS = "-+?"
+
+
+class Schedule(Protocol):
+    """A design, ready to draw from."""
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def length(self) -> int: ...
+
+    def draw(self, draws: Draws) -> Trials:
+        """One sequence for each of these people."""
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Fixed lists, handed out in turn: person i gets list i modulo their number."""
+
+    task: Task
+    lists: Trials
+
+    @property
+    def length(self) -> int:
+        return self.lists.type.shape[1]
+
+    def draw(self, draws: Draws) -> Trials:
+        return self.lists[np.arange(draws.start, draws.start + draws.count) % len(self.lists)]
+
+
+def conditioning_trials(types: Array, events: Array, stage: Array) -> Trials:
+    """Trials from each one's type and event."""
+    return Trials.planned(types, (events == REINFORCED).astype(float), events == PROBE, stage)
+
+
+def scoreable(trials: Trials, measurement: Measurement) -> Array:
+    """The trials whose response the analysis would use."""
+    if measurement.score == "all":
+        return trials.scored
+    return trials.scored & ~(trials.learns & (trials.outcome != 0))
+
+
+def check_measurement(task: Task, measurement: Measurement) -> None:
+    """Refuse a way of scoring that has no meaning for this task."""
+    if task.options and measurement.score != "all":
+        problem = (
+            "`score: unreinforced` is for conditioning. A choice comes before its outcome, so it is always scored."
+        )
+        raise InputError(problem, "Remove it.", ("measurement", "score"))
+
+
+def measured(schedule: Schedule, measurement: Measurement, draws: Draws) -> Trials:
+    """Draw trials, and mark the responses that will be lost. A missed choice has no outcome, so it teaches nothing."""
+    trials = schedule.draw(draws)
+    trials = replace(trials, scored=scoreable(trials, measurement))
+    if not measurement.missed:
+        return trials
+    present = draws.uniform("missed", schedule.length) >= measurement.missed
+    learns = trials.learns & present if schedule.task.options else trials.learns
+    return replace(trials, scored=trials.scored & present, learns=learns)
