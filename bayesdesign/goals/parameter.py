@@ -1,0 +1,132 @@
+"""What the goals about a model's parameters have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.goals import intervals
+from bayesdesign.goals.quantity import Quantity, moments
+from bayesdesign.goals.scorer import Cohort, Need, Sample, Samples, Score, Setting, bookkeeping, rounded
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array
+from bayesdesign.spec.goals import OneModel, OneQuantity
+
+PLOTTED_PEOPLE = 400
+
+
+class Subject:
+    """The model that makes a goal's data, and the one that is fitted to them."""
+
+    def __init__(self, spec: OneModel, setting: Setting) -> None:
+        if spec.model is None and len(setting.fitted) > 1:
+            raise InputError("the key 'model' is missing.", f"Add one of: {', '.join(setting.fitted)}.")
+        self.setting = setting
+        self.name = spec.model or next(iter(setting.fitted))
+        self.fitted = spec.fit_with or self.name
+        require_known("model", self.name, setting.fitted, ["model"])
+        require_known("model", self.fitted, setting.fitted, ["fit_with"])
+        self.cohort = Cohort(self.name, setting.generators[self.name].resampled(spec.sampling))
+
+    def need(self, cohort: Cohort, people: int) -> Need:
+        """Enough of a cohort for every simulated study to have this many people."""
+        return Need(cohort, people * self.setting.simulations, (self.fitted,))
+
+    def details(self, samples: Sequence[Sample]) -> Score:
+        """Who was analysed, how their fits went, and how well every fitted parameter was recovered."""
+        studies = self.setting.simulations
+        analysed = sum(np.count_nonzero(sample.stayed & sample.fits[self.fitted].ok) for sample in samples)
+        return {
+            "model": self.name,
+            "fit_with": self.fitted,
+            "people": {"recruited": sum(len(s.truth) for s in samples) // studies, "analysed": analysed / studies},
+            "fits": bookkeeping(samples, [self.fitted]),
+            "recovery": recovery(samples, self.fitted, len(self.setting.fitted[self.fitted].names)),
+        }
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One quantity in studies x people."""
+
+    sample: Sample
+    true: Array
+    estimated: Array
+    stayed: Array
+    analysed: Array
+
+    @property
+    def drawn(self) -> Score:
+        """The mean and SD of the true values."""
+        return {"mean": float(self.true.mean()), "sd": float(self.true.std())}
+
+
+class Target(Subject):
+    """A subject with one quantity of interest."""
+
+    def __init__(self, spec: OneQuantity, setting: Setting) -> None:
+        super().__init__(spec, setting)
+        fitted = setting.fitted[self.fitted]
+        analysis, self.world = compile_model(fitted, setting.task), compile_model(self.cohort.generator, setting.task)
+        with under("parameter"):
+            self.estimate = Quantity(spec.parameter, analysis.quantities)
+            if not fitted.free.keys() & set(self.estimate.depends_on(fitted.names, analysis.derive)):
+                problem = f"{spec.parameter} is not estimated by {self.fitted}."
+                raise InputError(
+                    problem, "Give it a distribution under that model's fitting, or name another parameter."
+                )
+        try:
+            self.truth = Quantity(spec.truth or spec.parameter, self.world.quantities)
+        except InputError as error:
+            remedy = f"{error.remedy} `truth` says what {spec.parameter} is in {self.name}, which makes the data."
+            raise InputError(error.problem, remedy, ["truth" if spec.truth else "parameter"]) from None
+
+    def moments(self, generator: Model) -> tuple[float, float]:
+        """The population's mean and SD of the true quantity."""
+        return moments(self.truth, generator.sampling, self.world.derive)
+
+    def require_variation(self) -> None:
+        """Refuse a correlation with something that is the same in everyone."""
+        if self.moments(self.cohort.generator)[1] == 0:
+            problem = f"{self.truth.text} is the same for everyone, so it cannot correlate with anything."
+            raise InputError(problem, f"Give it a distribution under models.{self.name}.sampling.", ["parameter"])
+
+    def measure(self, samples: Samples, cohort: Cohort, people: int) -> Measured:
+        """Deal a cohort's people out to the simulated studies."""
+        sample = samples[cohort].first(people * self.setting.simulations)
+        fits = sample.fits[self.fitted]
+        estimated = self.estimate(fits.estimates)
+        columns = (self.truth(sample.truth), estimated, sample.stayed, sample.stayed & fits.ok & np.isfinite(estimated))
+        return Measured(sample, *(column.reshape(-1, people) for column in columns))
+
+
+def recovery(samples: Sequence[Sample], fitted: str, parameters: int) -> Score:
+    """True against estimated values of every free or derived quantity, and how their errors trade off."""
+    fits = samples[0].fits[fitted]
+    used = [sample.stayed & sample.fits[fitted].ok for sample in samples]
+
+    def column(tables: list[Array], j: int) -> Array:
+        return np.concatenate([table[keep, j] for table, keep in zip(tables, used)])
+
+    rows, errors = {}, {}
+    for name in (*fits.free, *fits.names[parameters:]):
+        j = fits.names.index(name)
+        estimated = column([sample.fits[fitted].estimates for sample in samples], j)
+        finite = np.isfinite(estimated)
+        shown = slice(None, None, max(1, len(estimated) // PLOTTED_PEOPLE))
+        rows[name] = row = {
+            "estimate": intervals.mean(estimated[finite]),
+            "_samples": {"estimated": rounded(estimated[shown])},
+        }
+        row["at_bound"] = intervals.share(column([sample.fits[fitted].at_bound for sample in samples], j))
+        if name in samples[0].names:
+            true = column([sample.truth for sample in samples], samples[0].names.index(name))
+            errors[name] = np.where(finite, estimated - true, 0).astype(np.float32)
+            row["bias"] = intervals.mean((estimated - true)[finite])
+            row["rmse"] = intervals.root_mean_square((estimated - true)[finite])
+            row["correlation"] = intervals.correlation(true[finite], estimated[finite])
+            row["_samples"]["true"] = rounded(true[shown])
+    trade_offs = {a: {b: intervals.correlation(errors[a], errors[b]) for b in errors if b != a} for a in errors}
+    return {"parameters": rows, "trade_offs": trade_offs}

@@ -1,0 +1,117 @@
+"""What a goal asks the pipeline for, what it gets back, and what it must answer."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.inference.fits import Fits, count_flags
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array, Task
+
+Score = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """An endless line of simulated people. Goals that ask for the same cohort share its first people.
+
+    Cohorts with the same ``name`` and ``group`` use the same random numbers. With ``pairing``, person i is person i of
+    group 0 again, with parameters that correlate that much.
+    """
+
+    name: str
+    generator: Model
+    group: int = 0
+    pairing: float | None = None
+
+
+@dataclass(frozen=True)
+class Need:
+    """The first ``people`` of a cohort, fitted with these models."""
+
+    cohort: Cohort
+    people: int
+    fitted: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Simulated and fitted people."""
+
+    names: tuple[str, ...]
+    truth: Array  # people x the generator's quantities
+    stayed: Array  # who did not drop out
+    fits: dict[str, Fits]
+
+    def first(self, people: int) -> "Sample":
+        """The first people."""
+        fits = {name: each[:people] for name, each in self.fits.items()}
+        return Sample(self.names, self.truth[:people], self.stayed[:people], fits)
+
+
+Samples = Mapping[Cohort, Sample]
+
+
+@dataclass(frozen=True)
+class Setting:
+    """All that a goal may depend on besides its own settings."""
+
+    fitted: Mapping[str, Model]
+    generators: Mapping[str, Model]
+    functions: Mapping[str, Callable[..., Any]]
+    task: Task
+    simulations: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class Glance:
+    """A goal's value for a search, with a smooth stand-in for it and the SD of one simulation's contribution."""
+
+    value: float
+    guide: float
+    spread: float
+
+
+class Scorer(Protocol):
+    """A goal in a setting. Building one checks it."""
+
+    @property
+    def direction(self) -> int:
+        """1 if higher is better, -1 if lower is, and 0 if neither."""
+
+    @property
+    def best(self) -> float | None:
+        """The best possible value, if there is one."""
+
+    def needs(self, full: bool) -> list[Need]:
+        """What ``score`` needs if ``full``, and otherwise what ``glance`` does."""
+
+    def score(self, samples: Samples) -> Score:
+        """The reported result."""
+
+    def glance(self, samples: Samples) -> Glance:
+        """What a search steers by."""
+
+
+def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> Score:
+    """The fits' flags, over everyone who stayed."""
+    samples = list(samples)
+    return {name: count_flags([sample.fits[name].flags[sample.stayed] for sample in samples]) for name in fitted}
+
+
+def require_analysable(usable: int, needed: int = 1) -> None:
+    """Refuse to report a figure that rests on nobody."""
+    if usable < needed:
+        raise InputError(
+            f"only {usable} simulated people could be analysed: the rest dropped out, had no scored trial or diverged.",
+            "Raise simulations, score more trials, or narrow the sampling prior to where the learner is stable.",
+        )
+
+
+def rounded(values: Array, most: int = 5000) -> list[Any]:
+    """Values for a plot, at a size that suits a results file. NaN becomes None."""
+    return [float(f"{value:.5g}") if np.isfinite(value) else None for value in values[:most]]

@@ -1,0 +1,87 @@
+"""Tests over many simulated studies at once, and their power in closed form.
+
+Arrays are studies x people, with a mask of who is analysed. A statistic that does not exist is NaN.
+"""
+
+import math
+
+import numpy as np
+from scipy import integrate, special, stats
+
+from bayesdesign.model.trials import Array
+
+
+def _centred(values: Array, mask: Array) -> tuple[Array, Array, Array]:
+    """The count, the mean, and the deviations, which are exactly 0 if all values are equal."""
+    count = mask.sum(axis=1)
+    first = np.take_along_axis(values, mask.argmax(axis=1)[:, None], axis=1)
+    shifted = np.where(mask, values - first, 0)
+    offset = shifted.sum(axis=1) / count
+    return count, first[:, 0] + offset, (shifted - offset[:, None]) * mask
+
+
+@np.errstate(all="ignore")
+def pearson(x: Array, y: Array, mask: Array) -> tuple[Array, Array, Array]:
+    """r, its t statistic and the degrees of freedom."""
+    count, _, a = _centred(x, mask)
+    b = _centred(y, mask)[2]
+    r = np.clip((a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)), -1, 1)
+    r = np.where(count >= 3, r, np.nan)
+    return r, r * np.sqrt((count - 2) / (1 - r * r)), count - 2.0
+
+
+def _mean_and_variance(values: Array, mask: Array) -> tuple[Array, Array, Array]:
+    count, mean, deviations = _centred(values, mask)
+    return mean, (deviations**2).sum(axis=1) / (count - 1) / count, count - 1.0
+
+
+@np.errstate(all="ignore")
+def welch(x: Array, y: Array, mask_x: Array, mask_y: Array) -> tuple[Array, Array]:
+    """Welch's t for x minus y, and its degrees of freedom."""
+    (mean_x, var_x, df_x), (mean_y, var_y, df_y) = _mean_and_variance(x, mask_x), _mean_and_variance(y, mask_y)
+    df = (var_x + var_y) ** 2 / (var_x**2 / df_x + var_y**2 / df_y)
+    return np.where(np.isfinite(df), (mean_x - mean_y) / np.sqrt(var_x + var_y), np.nan), df
+
+
+@np.errstate(all="ignore")
+def paired(x: Array, y: Array, mask: Array) -> tuple[Array, Array]:
+    """The paired t for x minus y, and its degrees of freedom."""
+    mean, variance, df = _mean_and_variance(x - y, mask)
+    return np.where(variance > 0, mean / np.sqrt(variance), np.nan), df
+
+
+def critical_t(df: Array | float, level: float, alternative: str) -> Array:
+    """The size of t that is just significant."""
+    return special.stdtrit(df, 1 - (level / 2 if alternative == "two-sided" else level))
+
+
+def signs(alternative: str) -> tuple[int, ...]:
+    """The directions in which a test rejects."""
+    return {"two-sided": (1, -1), "greater": (1,), "less": (-1,)}[alternative]
+
+
+def significant(t: Array, df: Array, level: float, alternative: str) -> Array:
+    """Whether p <= level. A statistic that does not exist is not significant."""
+    critical = critical_t(df, level, alternative)
+    return np.any([sign * t >= critical for sign in signs(alternative)], axis=0)
+
+
+def t_power(noncentrality: float, df: float, level: float, alternative: str) -> float:
+    """The power of a t test, from the noncentral t distribution."""
+    critical, shift = critical_t(df, level, alternative), float(np.clip(noncentrality, -1e4, 1e4))
+    return float(sum(stats.nct.sf(critical, df, sign * shift) for sign in signs(alternative)))
+
+
+def correlation_power(rho: float, people: int, level: float, alternative: str) -> float:
+    """The exact power of the test of r under bivariate normality.
+
+    Given the first variable, t is noncentral, and that variable's sum of squares is chi-squared.
+    """
+    ratio = rho / math.sqrt(max(1 - rho * rho, 1e-300))
+    critical = critical_t(people - 2, level, alternative)
+
+    def given(share: Array) -> Array:
+        shift = np.clip(ratio * np.sqrt(stats.chi2.ppf(share, people - 1)), -1e4, 1e4)
+        return np.sum([stats.nct.sf(critical, people - 2, sign * shift) for sign in signs(alternative)], axis=0)
+
+    return min(float(integrate.fixed_quad(given, 0, 1, n=96)[0]), 1.0)

@@ -1,0 +1,19 @@
+"""The fitter that an analysis asks for."""
+
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.inference.point import PointFitter
+from bayesdesign.inference.posterior import PosteriorFitter, gradient_kernel
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Task
+from bayesdesign.spec.models import Analysis
+
+Fitter = PointFitter | PosteriorFitter
+
+
+def fitter_for(model: Model, task: Task, analysis: Analysis, quick: bool = False) -> Fitter:
+    """Something that takes trials, their packed fields and draws, and gives fits. It can be sent to a worker."""
+    compiled = compile_model(model, task)
+    point = PointFitter.of(compiled, model.fitting, analysis.method != "mle", analysis.by_point("mle").evidence, quick)
+    if analysis.method != "pymc":
+        return point
+    return PosteriorFitter(point, gradient_kernel(compiled, model.fitting), compiled.pointwise, analysis)

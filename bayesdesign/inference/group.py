@@ -1,0 +1,70 @@
+"""Select one model for a group, from each person's log evidence.
+
+Random effects follow Stephan et al. (2009), with the protected exceedance probability of Rigoux et al. (2014).
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from bayesdesign.model.trials import Array
+
+INCONCLUSIVE = "inconclusive"
+
+
+@dataclass(frozen=True)
+class RandomEffects:
+    """One row per study."""
+
+    alpha: Array  # the Dirichlet posterior over the models' frequencies
+    exceedance: Array
+    omnibus_risk: Array  # the probability that all models are equally common
+    protected: Array
+
+
+def random_effects(evidence: Array, included: Array) -> RandomEffects:
+    """``evidence`` is studies x people x models, and ``included`` is studies x people."""
+    studies, _, models = evidence.shape
+    log_evidence = np.where(included[..., None], evidence, 0.0)
+    log_evidence = np.maximum(log_evidence - log_evidence.max(axis=2, keepdims=True), -700)
+    likelihood = np.exp(log_evidence)
+
+    def assignments(rows: Array) -> Array:
+        weights = likelihood[rows] * np.exp(special.digamma(alpha[rows]))[:, None]
+        return weights * (included[rows] / weights.sum(axis=2))[..., None]
+
+    alpha, moving = np.ones((studies, models)), np.arange(studies)
+    for _ in range(10_000):
+        updated = 1 + assignments(moving).sum(axis=1)
+        change, alpha[moving] = np.abs(updated - alpha[moving]).max(axis=1), updated
+        if not len(moving := moving[change > 1e-8]):
+            break
+    g = assignments(np.arange(studies))
+    equal = (np.log(likelihood.mean(axis=2)) * included).sum(axis=1)
+    log_beta = special.gammaln(alpha).sum(axis=1) - special.gammaln(alpha.sum(axis=1)) + special.gammaln(models)
+    unequal = (g * log_evidence + special.entr(g)).sum(axis=(1, 2)) + log_beta
+    risk, exceeds = special.expit(equal - unequal), exceedance(alpha)
+    return RandomEffects(alpha, exceeds, risk, (1 - risk[:, None]) * exceeds + risk[:, None] / models)
+
+
+def exceedance(alpha: Array) -> Array:
+    """The probability that each component of Dirichlet(alpha) is the largest, by quadrature over its gamma variable."""
+    if alpha.shape[1] == 2:
+        return special.betainc(alpha[:, ::-1], alpha, 0.5)
+    nodes, weights = np.polynomial.legendre.leggauss(64)
+    low, high = (np.sqrt(special.gammaincinv(alpha, tail))[..., None] for tail in (1e-12, 1 - 1e-12))
+    root = low + (high - low) * (nodes + 1) / 2
+    shape = alpha[..., None]
+    mass = np.exp(special.xlogy(2 * shape - 1, root) - root**2 - special.gammaln(shape)) * weights * (high - low)
+    for j in range(alpha.shape[1]):
+        others = np.arange(alpha.shape[1]) != j
+        mass[:, others] *= special.gammainc(alpha[:, j, None, None], root[:, others] ** 2)
+    return mass.sum(axis=2)
+
+
+def model_probabilities(evidence: Array, included: Array, rule: str) -> Array:
+    """Studies x models: the protected exceedance probability, or the posterior if everyone follows one model."""
+    if rule == "random_effects":
+        return random_effects(evidence, included).protected
+    return special.softmax(np.where(included[..., None], evidence, 0).sum(axis=1), axis=1)

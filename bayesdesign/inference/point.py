@@ -1,0 +1,143 @@
+"""Point estimates: maximum likelihood inside the fitting priors' bounds, and MAP."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from bayesdesign.engine import starts
+from bayesdesign.engine.compiled import Compiled, Derived
+from bayesdesign.engine.kernel import Kernel
+from bayesdesign.engine.native import LANES, minimise
+from bayesdesign.engine.objective import SOLVED, objective
+from bayesdesign.engine.symbols import in_order
+from bayesdesign.inference.fits import Fits, Flag, penalised
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.priors import Prior
+from bayesdesign.model.trials import Array, Trials
+
+_AT_BOUND = 1e-6  # as a share of the range, or absolute if that is wider than 1
+
+
+@dataclass(frozen=True)
+class Optimiser:
+    """Minimises one objective. It holds text and arrays only, so it can be sent to a worker."""
+
+    screen: Kernel
+    climb: Kernel
+    starts: Array
+    box: Array
+    inputs: list[int]  # which parameters it searches over
+    solved: list[int]  # which ones the kernel solves for
+    template: Array  # all parameters, with the fixed ones in place
+
+    def __call__(self, fields: Array, own_starts: Array | None = None) -> tuple[Array, Array, Array, Array]:
+        """All parameters, the minimum, the curvature's diagonal over the inputs, and who converged."""
+        people, size = len(fields), len(self.inputs)
+        x, results = np.full((people, size), np.nan), np.full((people, self.climb.results), np.nan)
+        own = np.empty((people, 0, size)) if own_starts is None else np.ascontiguousarray(own_starts[:, None])
+        converged = minimise(self.screen.address, self.climb.address, fields, self.starts, own, self.box, x, results)
+        parameters = np.tile(self.template, (people, 1))
+        parameters[:, self.inputs] = x
+        parameters[:, self.solved] = results[:, self.climb.results - len(self.solved) :]
+        return parameters, results[:, 0], results[:, size + np.cumsum(np.arange(1, size + 1))], converged
+
+
+def effort(compiled: Compiled, inputs: int, quick: bool) -> tuple[int, int]:
+    """The regions that are climbed, and the batches of starts screened in each.
+
+    Kinks in the update (abs, min, where) multiply the maxima. A search climbs half as many. With fewer still, it
+    would favour designs on which a rival model's best fit is hard to find.
+    """
+    updates = (value for update in compiled.equations.updates for value in update.values())
+    kinked = any(node.op in ("fabs", "select") and node.varying for node in in_order(updates))
+    if inputs <= 2 and not kinked:
+        return (4, 1) if compiled.task.options else (8, 4)
+    regions = 16 if inputs <= 3 or (inputs == 4 and not kinked) else 64 if inputs <= 6 else 128
+    regions //= 2 if quick else 1
+    return regions, 2 if regions <= 16 else 1
+
+
+@lru_cache(maxsize=256)
+def optimiser(compiled: Compiled, fitting: tuple[Prior, ...], with_priors: bool, quick: bool = False) -> Optimiser:
+    """The optimiser of a model's likelihood, or of its posterior."""
+    priors = dict(zip(compiled.names, fitting))
+    solved = () if with_priors or compiled.task.options else SOLVED
+    inputs = [name for name, prior in priors.items() if not prior.fixed and name not in solved]
+    searched = [priors[name] for name in inputs]
+    kernels = []
+    for order in (0, 2):
+        target = objective(compiled.equations, priors, inputs, derivatives=order > 0)
+        if with_priors:
+            target.add_priors(searched)
+        kernels.append(Kernel.of(target.loop(order), LANES))
+    if with_priors:  # many densities are 0 or infinite on their bounds
+        searched = [prior if prior.flat else _inside(prior, 1e-9) for prior in searched]
+    closed = [] if compiled.task.options else [name for name in SOLVED if name not in inputs]
+    return Optimiser(
+        kernels[0],
+        kernels[1],
+        starts.starts(searched, *effort(compiled, len(inputs), quick), by_prior=with_priors),
+        starts.box(searched),
+        [compiled.names.index(name) for name in inputs],
+        [compiled.names.index(name) for name in closed],
+        np.array([prior.lower for prior in fitting]),
+    )
+
+
+def _inside(prior: Prior, margin: float) -> Prior:
+    gap = margin * min(prior.upper - prior.lower, 1)
+    return replace(prior, lower=prior.lower + gap, upper=prior.upper - gap)
+
+
+@dataclass(frozen=True)
+class PointFitter:
+    """Fits one model to each person separately."""
+
+    names: tuple[str, ...]
+    fitting: tuple[Prior, ...]
+    likelihood: Optimiser
+    posterior: Optimiser | None
+    derive: Derived
+    criterion: str
+
+    @classmethod
+    def of(
+        cls, compiled: Compiled, fitting: tuple[Prior, ...], use_priors: bool, criterion: str, quick: bool
+    ) -> "PointFitter":
+        """The fitter of a compiled model."""
+        posterior = optimiser(compiled, fitting, True, quick) if use_priors else None
+        likelihood = optimiser(compiled, fitting, False, quick)
+        return cls(compiled.quantities, fitting, likelihood, posterior, compiled.derive, criterion)
+
+    def __call__(self, trials: Trials, fields: Array, draws: Draws) -> Fits:
+        """Fit packed trials. No random numbers are used."""
+        parameters, minimum, curvature, converged = self.likelihood(fields)
+        scored = np.count_nonzero(trials.scored, axis=1)
+        failed = ~np.isfinite(minimum) | (scored == 0)
+        if self.posterior:
+            lower, upper = self.posterior.box[:2]
+            margin = 1e-3 * np.minimum(upper - lower, 1)
+            start = np.clip(parameters[:, self.posterior.inputs], lower + margin, upper - margin)
+            parameters, at_mode, curvature, converged_too = self.posterior(fields, start)
+            failed, converged = failed | ~np.isfinite(at_mode), converged & converged_too
+        parameters[failed] = np.nan
+        loglik = np.where(failed, np.nan, -minimum)
+        free = tuple(name for name, prior in zip(self.names, self.fitting) if not prior.fixed)
+        at_bound = np.zeros((len(fields), len(self.names)), bool)
+        for j, prior in enumerate(self.fitting):
+            inner = _inside(prior, _AT_BOUND)
+            at_bound[:, j] = (not prior.fixed) & ((parameters[:, j] <= inner.lower) | (parameters[:, j] >= inner.upper))
+        first = np.take_along_axis(trials.response, trials.scored.argmax(axis=1)[:, None], axis=1)
+        constant = ~(trials.scored & (trials.response != first)).any(axis=1)
+        flags = (
+            (constant | (scored <= len(free))) * Flag.degenerate.value
+            + (curvature < 1e-30).any(axis=1) * Flag.unidentified.value
+            + at_bound.any(axis=1) * Flag.at_bound.value
+            + ~converged * Flag.unconverged.value
+        )
+        flags = np.where(failed, Flag.failed.value, flags).astype(np.uint16)
+        evidence = -penalised(loglik, len(free), scored, self.criterion) / 2
+        return Fits(
+            self.names, free, self.derive(parameters), at_bound, loglik, scored.astype(np.int32), evidence, flags
+        )

@@ -1,0 +1,95 @@
+"""PyMC models with the declared fitting priors: for one person, and for a population."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pymc as pm
+import pytensor.tensor as pt
+from scipy import integrate
+
+from bayesdesign.engine.kernel import Kernel
+from bayesdesign.inference.links import Link
+from bayesdesign.inference.pymc_op import LogLikelihood
+from bayesdesign.model.priors import Prior
+from bayesdesign.model.trials import Array
+
+
+def random_variable(name: str, prior: Prior) -> Any:
+    """A prior as a variable of the current model."""
+    arguments, bounds = dict(prior.arguments), {"lower": prior.lower, "upper": prior.upper}
+    finite = {key: value for key, value in bounds.items() if np.isfinite(value)}
+    if prior.family == "Uniform":
+        return pm.Uniform(name, **bounds)
+    if prior.family in ("Normal", "TruncatedNormal", "HalfNormal") and finite:
+        return pm.TruncatedNormal(name, mu=arguments.get("mu", 0), sigma=arguments["sigma"], **finite)
+    if prior.family == "LogitNormal":  # PyMC's has no lower and upper
+        log_mass = np.log(integrate.quad(lambda x: np.exp(prior.log_density(x)), prior.lower, prior.upper)[0])
+        return pm.CustomDist(
+            name,
+            logp=lambda x: pt.switch((x > prior.lower) & (x < prior.upper), prior.log_density(x) - log_mass, -np.inf),
+            random=lambda rng, size: prior.quantile(rng.random(size)),
+            support_point=lambda rv, size: pt.full_like(rv, prior.quantile(0.5)),
+            default_transform=pm.distributions.transforms.Interval(prior.lower, prior.upper),
+        )
+    family = getattr(pm, "Normal" if prior.family == "TruncatedNormal" else prior.family)
+    arguments = {key: value for key, value in arguments.items() if key not in bounds}
+    if prior.mass == (0, 1):
+        return family(name, **arguments)
+    return pm.Truncated(name, family.dist(**arguments), **finite)
+
+
+def person_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Array) -> Any:
+    """One person's posterior. The trials are the data variable ``trials``, and the likelihood is ``loglik``."""
+    with pm.Model() as model:
+        parameters = pt.stack([random_variable(name, prior) for name, prior in priors.items()])
+        pm.Potential("loglik", LogLikelihood(kernel)(parameters[None], pm.Data("trials", fields))[0][0])
+    return model
+
+
+def hierarchical_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Array, people: Sequence[str]) -> Any:
+    """People's parameters are multivariate normal on the link scale.
+
+    Each parameter's population median has its declared fitting prior. Its spread is half-normal, as wide as that prior
+    on the link scale, and the correlations are LKJ(2). ``centring`` moves each parameter between the non-centred (0)
+    and centred (1) forms, which changes how easily the posterior is sampled and not what it is.
+    """
+    names, links = list(priors), [Link.of(prior) for prior in priors.values()]
+    with pm.Model(coords={"participant": list(people), "parameter": names, "other_parameter": names}) as model:
+        medians = [random_variable(f"{name}_median", prior) for name, prior in priors.items()]
+        widths = np.array([link.width(prior) for link, prior in zip(links, priors.values())])
+        spread = pm.HalfNormal("spread", widths, dims="parameter")
+        factor = _correlation_factor(len(names))
+        pm.Deterministic("correlation", factor @ factor.T, dims=("parameter", "other_parameter"))
+        mean, root = _linked(links, "forward", pt.stack(medians)), spread[:, None] * factor
+        c, diagonal = pm.Data("centring", np.full(len(names), 0.5), dims="parameter"), np.eye(len(names))
+        own = (root * diagonal).sum(axis=1)
+        partly = c[:, None] * root * (1 - diagonal) + own**c * diagonal
+        offset = pm.MvNormal("offset", c * mean, chol=partly, dims=("participant", "parameter"))
+        values = mean[:, None] + root @ pt.linalg.solve_triangular(
+            partly, (offset - c * mean).T, lower=True, check_finite=False
+        )
+        parameters = _linked(links, "backward", values.T)
+        for j, name in enumerate(names):
+            pm.Deterministic(name, parameters[:, j], dims="participant")
+        pm.Potential("loglik", LogLikelihood(kernel)(parameters, pm.Data("trials", fields))[0].sum())
+    return model
+
+
+def _linked(links: Sequence[Link], direction: str, x: Any) -> Any:
+    """Apply each link along the last axis. The usual case is one operation, since every node costs compile time."""
+    lower, upper = np.array([(link.lower, link.upper) for link in links]).T
+    if np.isfinite(upper - lower).all():
+        return getattr(Link(lower, upper), direction)(x)
+    return pt.stack([getattr(link, direction)(x[..., j]) for j, link in enumerate(links)], axis=-1)
+
+
+def _correlation_factor(size: int) -> Any:
+    """The Cholesky factor of an LKJ(2) matrix, from its partial correlations (Lewandowski et al. 2009)."""
+    rows, columns = np.tril_indices(size, -1)
+    partial = pt.zeros((size, size))
+    if size > 1:
+        shapes = 2 + (size - 2 - columns) / 2
+        placed = np.eye(size * size)[:, rows * size + columns]
+        partial = (placed @ (2 * pm.Beta("partial_correlation", shapes, shapes) - 1)).reshape((size, size))
+    return (partial + np.eye(size)) * pt.exp(0.5 * pt.log1p(-(partial**2)) @ np.triu(np.ones((size, size)), 1))
