@@ -1,0 +1,1 @@
+"""The pipeline, and the loops around it: evaluate, search and sweep."""

@@ -1,0 +1,120 @@
+"""What a design looks like when it is run: its stages, a sample sequence, and the models' mean responses."""
+
+from functools import partial
+
+import numpy as np
+
+from bayesdesign.designs.limits import longest_runs
+from bayesdesign.designs.schedule import Schedule, measured
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.engine.programs import pack
+from bayesdesign.engine.workers import Workers
+from bayesdesign.errors import InputError
+from bayesdesign.goals.scorer import Need, Scorer, rounded
+from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.trials import Array, Trials
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.pipeline import Pipeline, merge
+from bayesdesign.planning.study import Study
+from bayesdesign.spec.designs import Design
+from bayesdesign.spec.models import Analysis
+
+DESCRIBED_TRIALS = 400_000  # over all the sequences that a description averages
+CURVE_PEOPLE = 48
+CURVE_POINTS = 300
+CURVE_TYPES = 6
+
+
+def sample_of(study: Study, schedule: Schedule, trials: int = DESCRIBED_TRIALS) -> Trials:
+    """Sequences as they would be measured, about this many trials in all."""
+    people = int(np.clip(trials // schedule.length, 8, 4000))
+    return measured(schedule, study.measurement, Draws(seed_for(study.scenario.seed, "describe"), 0, people))
+
+
+def require_scored(study: Study, schedule: Schedule) -> None:
+    """Refuse a design that would give no data."""
+    if not sample_of(study, schedule, 20_000).scored.any():
+        remedy = "Add trials without an outcome or probes, or change `measurement`."
+        raise InputError("no trial is scored, so nothing could be fitted.", remedy)
+
+
+def _spread(values: Array) -> Document:
+    return {"mean": float(values.mean()), "min": int(values.min()), "max": int(values.max())}
+
+
+def describe(study: Study, design: Design, schedule: Schedule) -> Document:
+    """Means over many drawn sequences. In a choice task, ``p_us`` is how often option 0 is the rewarded one."""
+    task, trials = schedule.task, sample_of(study, schedule)
+    outcome = trials.outcome[..., 0] if task.options else trials.outcome
+    shown = trials.type >= 0
+    cell = (trials.stage * len(task.types) + trials.type)[shown]
+
+    def table(counted: Array) -> Array:
+        size = (trials.stage.max() + 1) * len(task.types)
+        return np.bincount(cell, counted[shown], size).reshape(-1, len(task.types)) / len(trials)
+
+    counts, taught, scored = table(shown), table(trials.learns), table(trials.scored)
+    reinforced = table(trials.learns & (outcome != 0))
+    stages = [
+        {
+            "trials": float(counts[s].sum()),
+            "p_cs": {label: float(n / counts[s].sum()) for label, n in zip(task.labels, counts[s]) if n},
+            "p_us": {label: float(r / n) for label, r, n in zip(task.labels, reinforced[s], taught[s]) if n},
+            "scored": dict(zip(task.cue_names, (scored[s] @ task.presence).tolist())),
+        }
+        for s in range(len(counts))
+        if counts[s].any()
+    ]
+    first = schedule.draw(Draws(seed_for(study.scenario.seed, "describe"), 0, 1))[0]
+    outcomes = first.outcome.argmax(axis=1) if task.options else np.where(first.learns, first.outcome != 0, -1)
+    return {
+        "design": design.document(),
+        "options": task.options,
+        "types": task.labels,
+        "trials": schedule.length,
+        "sequences": len(trials),
+        "scored_trials": _spread(trials.scored.sum(axis=1)),
+        "outcomes": None if task.options else _spread((trials.learns & (outcome != 0)).sum(axis=1)),
+        "longest_run": int(longest_runs(trials.type).max()),
+        "unseen_cues": [cue for cue, n in zip(task.cue_names, counts.sum(axis=0) @ task.presence) if not n],
+        "stages": stages,
+        "_samples": {
+            "type": first.type[first.type >= 0].tolist(),
+            "outcome": outcomes[first.type >= 0].astype(int).tolist(),
+        },
+    }
+
+
+def mean_responses(study: Study, schedule: Schedule, scorers: dict[str, Scorer], workers: Workers) -> Document:
+    """True model -> the truth's and each fitted model's mean response to every trial type on every trial.
+
+    In a choice task it is the probability of option 0. Fits are by maximum likelihood, whatever the method.
+    """
+    first: dict[str, Need] = {}
+    for need in merge(Need(n.cohort, CURVE_PEOPLE, n.fitted) for s in scorers.values() for n in s.needs(False)):
+        first.setdefault(need.cohort.name, need)
+    task, by_likelihood = schedule.task, study.changed(analysis=Analysis())
+    kept = np.unique(np.linspace(0, schedule.length - 1, CURVE_POINTS).round().astype(int))
+    pipelines = [
+        Pipeline.of(by_likelihood, schedule, n, seed_for(study.scenario.seed, "curves"), True) for n in first.values()
+    ]
+    people = int(np.clip(20_000_000 // (schedule.length * len(task.types) * (task.options or 1)), 2, CURVE_PEOPLE))
+    curves = {}
+    for need, pipeline, sample in zip(
+        first.values(), pipelines, workers.map(partial(run, 0, people) for run in pipelines)
+    ):
+        fields = pack(pipeline.simulate(0, people)[1], task.options)
+        ok = np.flatnonzero(np.all([fits.ok for fits in sample.fits.values()], axis=0))
+        if not len(ok):
+            continue
+        sources = [
+            (need.cohort.generator, sample.truth),
+            *((study.models[m], f.estimates) for m, f in sample.fits.items()),
+        ]
+        means = [
+            compile_model(model, task).expected(values[ok], fields, ok)[:, :CURVE_TYPES, 0, kept].mean(axis=0)
+            for model, values in sources
+        ]
+        true, *fitted = [dict(zip(task.labels, map(rounded, mean))) for mean in means]
+        curves[need.cohort.name] = {"true": true, "fitted": dict(zip(sample.fits, fitted))}
+    return {"trial": (kept + 1).tolist(), "people": people, "models": curves}

@@ -1,0 +1,35 @@
+"""Score one design on some goals."""
+
+from collections.abc import Sequence
+
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.engine.workers import Workers
+from bayesdesign.errors import under
+from bayesdesign.goals.scorer import Glance, Score
+from bayesdesign.planning.context import Context
+from bayesdesign.planning.pipeline import gather, work
+from bayesdesign.planning.study import Study
+
+
+def score(study: Study, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
+    """Every goal's reported result, on the scenario's number of simulations."""
+    goals = study.scenario.goals
+    scorers = study.scorers(schedule.task, list(goals), study.scenario.simulations, seed)
+    needs = [need for scorer in scorers.values() for need in scorer.needs(True)]
+    with context.progress.task(label, work(needs)) as advance:
+        samples = gather(study, schedule, needs, seed, context.workers, advance)
+    scores = {}
+    for name, scorer in scorers.items():
+        with under("goals", name):
+            scores[name] = {"type": goals[name].type, "direction": scorer.direction} | scorer.score(samples)
+    return scores
+
+
+def glance(
+    study: Study, schedule: Schedule, goals: Sequence[str], simulations: int, seed: int, workers: Workers
+) -> dict[str, Glance]:
+    """What a search steers by, with the fitter's lesser effort."""
+    scorers = study.scorers(schedule.task, list(goals), simulations, seed)
+    needs = [need for scorer in scorers.values() for need in scorer.needs(False)]
+    samples = gather(study, schedule, needs, seed, workers, lambda amount: None, quick=True)
+    return {name: scorer.glance(samples) for name, scorer in scorers.items()}

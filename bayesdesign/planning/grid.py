@@ -1,0 +1,126 @@
+"""The cells of a sweep: the scenario at each point of its grid."""
+
+import itertools
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.designs.exact import apportion
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.errors import InputError, under
+from bayesdesign.goals.scorer import Scorer
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.study import Study
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.scenario import Scenario, Sweep, with_value
+
+_SWEPT = ("models", "goals", "designs", "measurement", "analysis")
+
+
+@dataclass(frozen=True)
+class Cell:
+    """One design at one point of the grid."""
+
+    values: dict[str, Any]
+    design: str
+    study: Study
+    schedule: Schedule
+
+    @property
+    def key(self) -> str:
+        """Cells with the same key differ in their goals or models alone, so they can share simulated people."""
+        scenario = self.study.scenario
+        fitting = {
+            name: entry.model_dump_json(exclude={"sampling", "correlations"}) for name, entry in scenario.models.items()
+        }
+        return repr((scenario.designs[self.design], scenario.measurement, scenario.analysis, fitting))
+
+    def scorers(self, seed: int) -> dict[str, Scorer]:
+        scenario = self.study.scenario
+        return self.study.scorers(self.schedule.task, list(scenario.goals), scenario.simulations, seed)
+
+
+def cells(study: Study) -> Iterator[Cell]:
+    """Every cell, checked."""
+    scenario, sweep = study.scenario, study.scenario.sweep
+    assert sweep is not None
+    if not scenario.designs:
+        raise InputError("there is no named design to sweep.", "Add one under designs.", ["sweep"])
+    base = scenario.model_copy(update={"search": None, "sweep": None, "robustness": {}}).document()
+    for point in itertools.product(*sweep.grid.values()):
+        values, document = dict(zip(sweep.grid, point)), base
+        try:
+            for axis, value in values.items():
+                document = _set(document, axis, value, sweep)
+            changed = validate(Scenario, document)
+            goals = {name: changed.goals[name] for name in sweep.goals or scenario.goals}
+            varied = replace(study, scenario=changed.model_copy(update={"goals": goals}))
+            for design in sweep.designs or scenario.designs:
+                with under("designs", design):
+                    cell = Cell(values, design, varied, varied.schedule(changed.designs[design]))
+                cell.scorers(0)
+                yield cell
+        except InputError as error:
+            problem = f"at {values}, {InputError(error.problem, at=error.at)}"
+            raise InputError(problem, error.remedy, ("sweep", "grid"), error.source) from None
+
+
+def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
+    if axis not in ("participants", "trials"):
+        if axis.split(".")[0] not in _SWEPT or axis.endswith((".use", ".trial_list", ".function")):
+            raise InputError(
+                f"{axis!r} cannot be swept.", f"Use participants, trials, or a number under {', '.join(_SWEPT)}."
+            )
+        return with_value(document, axis, value)
+    if type(value) is not int or value < 1:
+        raise InputError(f"{axis} is {value!r}.", "List whole numbers above 0.")
+    if axis == "trials":
+        names = sweep.designs or document["designs"]
+        return document | {
+            "designs": document["designs"] | {n: _with_trials(document["designs"][n], value) for n in names}
+        }
+    names = sweep.goals or document["goals"]
+    return document | {"goals": document["goals"] | {n: _with_people(document["goals"][n], value) for n in names}}
+
+
+def _with_trials(design: Document, trials: int) -> Document:
+    """Repeating stages run for longer. Other stages keep their proportions."""
+    if "reversal" in design:
+        return design | {"reversal": design["reversal"] | {"trials": trials}}
+    if "total_trials" in design:
+        return design | {"total_trials": trials}
+    if "stages" not in design:
+        raise InputError("this kind of design has a fixed number of trials.", "Write it with stages.")
+    lengths = np.array([stage["trials"] for stage in design["stages"]])
+    shares = apportion(trials, lengths)
+    while shares.min() == 0 and shares.max() > 1:  # a short test stage keeps one trial
+        shares[[shares.argmin(), shares.argmax()]] += [1, -1]
+    return design | {"stages": [stage | {"trials": int(n)} for stage, n in zip(design["stages"], shares)]}
+
+
+def _with_people(goal: Document, people: int) -> Document:
+    """Groups share the people in their declared ratio. Paired conditions each have them all."""
+    if goal["type"] == "estimation_error":
+        return goal
+    if "groups" not in goal:
+        return goal | {"participants": people}
+    sizes = np.array([group["participants"] for group in goal["groups"].values()])
+    sizes = np.full(2, people) if "paired" in goal else apportion(people, sizes)
+    return goal | {
+        "groups": {name: group | {"participants": int(n)} for (name, group), n in zip(goal["groups"].items(), sizes)}
+    }
+
+
+def batches(study: Study) -> list[list[Cell]]:
+    """The cells, grouped so that each group's people are simulated once."""
+    grouped: dict[str, list[Cell]] = {}
+    for cell in cells(study):
+        grouped.setdefault(cell.key, []).append(cell)
+    return list(grouped.values())
+
+
+def is_choice(axis: str) -> bool:
+    """Whether an axis is the researcher's to choose. The rest, such as effect sizes, are assumptions."""
+    return axis == "trials" or axis.startswith("designs.") or axis.split(".")[-1] == "participants"

@@ -1,0 +1,27 @@
+"""What a reader of the results should know about how they were made."""
+
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.study import Study
+
+
+def analysis_notes(study: Study) -> list[str]:
+    """Where maximum likelihood ignores the shape of a prior."""
+    shaped = [name for model in study.models.values() for name, prior in model.free.items() if not prior.flat]
+    if study.scenario.analysis.method != "mle" or not shaped:
+        return []
+    names = ", ".join(dict.fromkeys(shaped))
+    return [f"mle uses only the bounds of the fitting priors and ignores their shape ({names}). map and pymc use it."]
+
+
+def design_notes(descriptions: dict[str, Document]) -> list[str]:
+    """Designs that cannot show what they seem to."""
+    notes = []
+    for name, about in descriptions.items():
+        if about["outcomes"] and about["outcomes"]["max"] == 0:
+            notes.append(f"{name} never gives an outcome, so there is nothing to learn from.")
+        if about["unseen_cues"]:
+            notes.append(f"{name} never shows {', '.join(about['unseen_cues'])}.")
+        design = about["design"]
+        if design.get("limits") and "stages" in design and design.get("draw") != "exact":
+            notes.append(f"{name} draws trials given its limits, so its real rates can differ from p_cs and p_us.")
+    return notes

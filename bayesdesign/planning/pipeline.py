@@ -1,0 +1,148 @@
+"""The pipeline that everything stands on: draw parameters, draw trials, simulate, fit."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+
+import numpy as np
+
+from bayesdesign.designs.schedule import Schedule, measured
+from bayesdesign.engine.compiled import Derived, Simulator, compile_model
+from bayesdesign.engine.programs import pack
+from bayesdesign.engine.workers import Workers
+from bayesdesign.goals.scorer import Cohort, Need, Sample
+from bayesdesign.inference.analysis import Fitter, fitter_for
+from bayesdesign.inference.fits import Fits, Flag
+from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.priors import Population
+from bayesdesign.model.trials import Array, Trials
+from bayesdesign.planning.context import Advance
+from bayesdesign.planning.study import Study
+from bayesdesign.spec.designs import Measurement
+
+TRIALS_PER_JOB = 100_000  # enough to hide Python's share of a job, and few enough to stay in cache
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    """Everything needed to simulate and fit any of a cohort's people. It holds no user code, so it can travel."""
+
+    schedule: Schedule
+    measurement: Measurement
+    population: Population
+    names: tuple[str, ...]
+    simulator: Simulator
+    derive: Derived
+    fitters: dict[str, Fitter]
+    seed: int
+    group: int
+    pairing: float | None
+
+    @classmethod
+    def of(cls, study: Study, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
+        """The pipeline that meets a need."""
+        cohort, task = need.cohort, schedule.task
+        compiled = compile_model(cohort.generator, task)
+        fitters = {name: fitter_for(study.models[name], task, study.scenario.analysis, quick) for name in need.fitted}
+        world = (cohort.generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
+        return cls(
+            schedule, study.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
+        )
+
+    def simulate(self, start: int, count: int) -> tuple[Array, Trials, Array]:
+        """These people's parameters and trials, and whose learner diverged."""
+        draws = self._draws(start, count, self.group)
+        scores = self.population.scores(draws)
+        if self.pairing is not None:
+            earlier = self.population.scores(self._draws(start, count, 0))
+            scores = self.pairing * earlier + math.sqrt(1 - self.pairing**2) * scores
+        parameters = self.population.values(scores)
+        return parameters, *self.simulator(parameters, measured(self.schedule, self.measurement, draws), draws)
+
+    def __call__(self, start: int, count: int) -> Sample:
+        parameters, trials, diverged = self.simulate(start, count)
+        if diverged.any():
+            trials = replace(trials, scored=trials.scored & ~diverged[:, None])
+        fields, fits = pack(trials, self.simulator.options), {}
+        for name, fitter in self.fitters.items():
+            fits[name] = fitter(trials, fields, self._draws(start, count, self.group).within("fit", name))
+            fits[name].flags[diverged] |= Flag.diverged.value
+        person = self._draws(start, count, self.group if self.pairing is None else 0)
+        return Sample(
+            self.names, self.derive(parameters), person.uniform("dropout", 1)[:, 0] >= self.measurement.dropout, fits
+        )
+
+    def _draws(self, start: int, count: int, group: int) -> Draws:
+        return Draws(seed_for(self.seed, group), start, count)
+
+
+def merge(needs: Iterable[Need]) -> list[Need]:
+    """One need per cohort and set of fitted models, for the most people that any asks for."""
+    most: dict[Cohort, dict[str, int]] = {}
+    for need in needs:
+        for name in need.fitted:
+            most.setdefault(need.cohort, {})[name] = max(need.people, most.get(need.cohort, {}).get(name, 0))
+    return [
+        Need(cohort, people, tuple(name for name in sizes if sizes[name] == people))
+        for cohort, sizes in most.items()
+        for people in sorted(set(sizes.values()))
+    ]
+
+
+def work(needs: Iterable[Need]) -> int:
+    """The number of fits behind these needs."""
+    return sum(need.people * len(need.fitted) for need in merge(needs))
+
+
+def spans(people: int, most: int) -> Iterator[tuple[int, int]]:
+    """The start and size of jobs of nearly equal size."""
+    edges = np.linspace(0, people, math.ceil(people / max(most, 1)) + 1).round().astype(int).tolist()
+    return ((start, end - start) for start, end in pairwise(edges))
+
+
+def gather(
+    study: Study,
+    schedule: Schedule,
+    needs: Iterable[Need],
+    seed: int,
+    workers: Workers,
+    advance: Advance,
+    quick: bool = False,
+) -> dict[Cohort, Sample]:
+    """Simulate and fit everyone who is needed, once."""
+    merged = merge(needs)
+    pipelines = [Pipeline.of(study, schedule, need, seed, quick) for need in merged]
+    most = min(TRIALS_PER_JOB // schedule.length, math.ceil(sum(need.people for need in merged) / workers.count() / 2))
+    most = 1 if study.scenario.analysis.method == "pymc" else most
+    jobs = (partial(run, *span) for need, run in zip(merged, pipelines) for span in spans(need.people, most))
+    results = workers.map(jobs)
+    samples: dict[Cohort, Sample] = {}
+    for need in merged:
+        sample = None
+        for (start, count), part in zip(spans(need.people, most), results):
+            sample = sample or _room_for(need.people, part)
+            _copy(part, sample, start)
+            advance(count * len(need.fitted))
+        assert sample is not None
+        fewer = samples.get(need.cohort)  # the same people, of whom fewer are needed under other models
+        samples[need.cohort] = replace(sample, fits=fewer.fits | sample.fits) if fewer else sample
+    return samples
+
+
+def _arrays(sample: Sample) -> list[Array]:
+    return [sample.truth, sample.stayed, *(array for fits in sample.fits.values() for array in fits.arrays().values())]
+
+
+def _room_for(people: int, part: Sample) -> Sample:
+    def room(array: Array) -> Array:
+        return np.empty((people, *array.shape[1:]), array.dtype)
+
+    fits: dict[str, Fits] = {name: each.mapped(room) for name, each in part.fits.items()}
+    return Sample(part.names, room(part.truth), room(part.stayed), fits)
+
+
+def _copy(part: Sample, whole: Sample, start: int) -> None:
+    for source, target in zip(_arrays(part), _arrays(whole)):
+        target[start : start + len(source)] = source

@@ -1,0 +1,145 @@
+"""Everything that a scenario asks for: checked first, then run."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.designs.space import Space
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.errors import InputError, under
+from bayesdesign.goals import intervals
+from bayesdesign.model.draws import seed_for
+from bayesdesign.planning import grid, sweep
+from bayesdesign.planning.aim import Aim
+from bayesdesign.planning.context import Context, Document
+from bayesdesign.planning.describe import describe, mean_responses, require_scored
+from bayesdesign.planning.evaluate import score
+from bayesdesign.planning.search import search_stages
+from bayesdesign.planning.sequence import search_sequence
+from bayesdesign.planning.study import Study
+from bayesdesign.spec.designs import Design
+from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A study in which nothing is left to refuse."""
+
+    study: Study
+    schedules: dict[str, Schedule]
+    typical: Schedule | None  # a design from the middle of the search's range
+    space: Space | None
+    aim: Aim | None
+    truths: dict[str, Study]
+    batches: list[list[grid.Cell]]
+
+    @classmethod
+    def of(cls, study: Study) -> "Plan":
+        """Check the models, designs, goals, search, truths and sweep."""
+        scenario, schedules = study.scenario, {}
+        for name, design in scenario.designs.items():
+            with under("designs", name):
+                schedules[name] = study.schedule(design)
+                require_scored(study, schedules[name])
+        space = aim = typical = None
+        if scenario.search:
+            with under("search", "design"):
+                space = Space(scenario.search.design, scenario.measurement)
+                typical = study.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
+            if scenario.search.sequence and typical.task.options:
+                raise InputError("a sequence search is for conditioning designs.", "Remove it.", ("search", "sequence"))
+            aim = Aim.of(study, middle)
+        tasks = dict.fromkeys(schedule.task for schedule in [*schedules.values(), typical] if schedule)
+        truths = {name: replace(study, truth=truth) for name, truth in scenario.robustness.items()}
+        for keys, each in [((), study), *((("robustness", name), other) for name, other in truths.items())]:
+            with under(*keys):
+                assert each.generators
+                for task in tasks:
+                    each.scorers(task, list(scenario.goals), scenario.simulations, 0)
+        return cls(study, schedules, typical, space, aim, truths, grid.batches(study) if scenario.sweep else [])
+
+    def require_runnable(self) -> None:
+        """Refuse a scenario that is fit for `fit` alone."""
+        scenario = self.study.scenario
+        if not scenario.goals:
+            raise InputError("there are no goals.", "Add one, as in `goals: {selection: {type: model_selection}}`.")
+        if not scenario.designs and not scenario.search:
+            raise InputError("there are no designs to score.", "Add one under designs, or use `run` on a search.")
+        if scenario.analysis.pooling != "none":
+            remedy = "Remove it here: `fit` and `pilot` can pool."
+            raise InputError("goals fit people separately.", remedy, ("analysis", "pooling"))
+
+    def fingerprint(self) -> list[str]:
+        """Text that changes whenever any model's equations do."""
+        tasks = [each.task for each in [*self.schedules.values(), self.typical] if each]
+        tasks += [batch[0].schedule.task for batch in self.batches]
+        models = [model for study in (self.study, *self.truths.values()) for model in study.generators.values()]
+        suited = [(m, task) for m in models for task in tasks if m.suits(task)]
+        return sorted({compile_model(model, task).fingerprint for model, task in suited})
+
+    def run(self, context: Context) -> Document:
+        """Score the named designs, search, score the winner beside them, then sweep."""
+        document: Document = {"designs": {}, "descriptions": {}}
+        for name, design in self.study.scenario.designs.items():
+            self._report(name, design, document, context)
+        if self.aim and self.space:
+            winner, history = search_stages(self.aim, self.space, context)
+            document["search"] = {"history": history}
+            if self.aim.search.sequence:
+                self._report(OPTIMIZED_STAGES, winner, document, context)
+                winner, document["search"]["sequence_history"] = search_sequence(self.aim, self.space, winner, context)
+            self._report(OPTIMIZED, winner, document, context)
+            document["search"] |= self._verdict(document["designs"])
+        if self.batches:
+            document["sweep"] = sweep.run_sweep(self.study, self.batches, context)
+        return document
+
+    def _report(self, name: str, design: Design, document: Document, context: Context) -> None:
+        """Every design is reported on the same simulated people, whom no search has seen."""
+        study, seed = self.study, seed_for(self.study.scenario.seed, "report")
+        schedule, key = study.schedule(design), f"{name}/{seed_for(0, design.model_dump_json()):x}"
+
+        def description() -> Document:
+            scorers = study.scorers(schedule.task, list(study.scenario.goals), 1, seed)
+            return describe(study, design, schedule) | {
+                "_curves": mean_responses(study, schedule, scorers, context.workers)
+            }
+
+        remember = context.checkpoints.remember
+        document["designs"][name] = remember(
+            f"design/{key}", partial(score, study, schedule, seed, context, f"Scoring {name}")
+        )
+        document["descriptions"][name] = remember(f"description/{key}", description)
+        for truth, other in self.truths.items():
+            scores = remember(
+                f"truth/{truth}/{key}", partial(score, other, schedule, seed, context, f"Scoring {name}: {truth}")
+            )
+            for each in scores.values():
+                each.pop("_samples", None), each.pop("recovery", None)
+            document.setdefault("robustness", {}).setdefault(truth, {})[name] = scores
+
+    def _verdict(self, scores: dict[str, Document]) -> Document:
+        """The winner against each named design, and against each requirement."""
+        assert self.aim is not None
+        search, won = self.aim.search, scores[OPTIMIZED]
+        comparisons = []
+        for design in self.schedules:
+            for goal in search.goals:
+                compared = intervals.compare(won[goal], scores[design][goal])
+                even = 1 if compared["measure"] == "odds_ratio" else 0
+                side = (compared["interval"][0] > even) - (compared["interval"][1] < even)
+                verdict = {1: "better", 0: "unclear", -1: "worse"}[side * won[goal]["direction"]]
+                comparisons.append({"design": design, "goal": goal, **compared, "verdict": verdict})
+        requirements = {goal: _judge(won[goal], requirement) for goal, requirement in search.require.items()}
+        return {"comparisons": comparisons, "requirements": requirements}
+
+
+def _judge(score: Document, requirement: Requirement) -> Document:
+    low, high = (
+        -np.inf if requirement.min is None else requirement.min,
+        np.inf if requirement.max is None else requirement.max,
+    )
+    clear = low <= score["interval"][0] and score["interval"][1] <= high
+    return requirement.document() | {"met": bool(low <= score["value"] <= high), "beyond_doubt": bool(clear)}

@@ -1,0 +1,122 @@
+"""What a fitted model says about each trial of the data."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.engine.compiled import Compiled, compile_model
+from bayesdesign.engine.programs import pack
+from bayesdesign.goals.scorer import rounded
+from bayesdesign.inference.fits import Fits
+from bayesdesign.inference.posterior import Posterior
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.dataset import Dataset
+
+REPLICATES = 200  # posterior predictive data sets, or fewer if they would pass STORED
+STORED = 10_000_000  # the most numbers in one per-trial group of an ArviZ object
+PLOTTED_TRIALS = 400
+
+
+def data_columns(task: Task, trials: Trials, people: tuple[str, ...]) -> dict[str, Any]:
+    """Trials as the columns of a data table, under the default names."""
+    shown = trials.type >= 0
+    columns: dict[str, Any] = {"participant": np.repeat(np.array(people, object), shown.sum(axis=1))}
+    if task.options:
+        outcome = np.where(trials.learns, trials.outcome, np.nan)[shown]
+        return columns | {"stimulus": trials.type[shown], "choice": trials.response[shown], "outcome": outcome}
+    cue = np.array(task.labels, object)[trials.type[shown]]
+    return columns | {"cue": cue, "outcome": trials.outcome[shown], "response": trials.response[shown]}
+
+
+def _expected(compiled: Compiled, parameters: Array, trials: Trials) -> Array:
+    """Rows x trials x options (or 1), for one person's trials under each row of parameters."""
+    fields, length = pack(trials, compiled.task.options), trials.type.shape[1]
+    every = compiled.expected(parameters, fields, np.zeros(len(parameters), np.int64))
+    return np.moveaxis(every[:, trials.type[0], :, np.arange(length)], 0, 1)
+
+
+def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
+    """Columns with a row per trial: the data, then the prediction, error and state before learning from it."""
+    compiled, trials, options = compile_model(model, dataset.task), dataset.trials, dataset.task.options
+    parameters, fields, shown = fits.estimates[:, : len(model.names)], pack(trials, options), trials.type >= 0
+    latents = np.moveaxis(compiled.latents.run(parameters, fields)[1], 1, 0)[:, shown]
+    expected = np.concatenate([_expected(compiled, parameters[[i]], trials[[i]]) for i in range(len(trials))])[shown]
+    loglik = compiled.pointwise.run(parameters, fields)[1][:, 0] - np.log(np.ptp(dataset.response_range))
+    found = {"loglik": np.where(trials.scored, loglik, np.nan)[shown], "prediction_error": latents[0]}
+    if options:
+        chosen, rows = np.nan_to_num(trials.response[shown]).astype(int), np.arange(shown.sum())
+        found["prediction"] = np.where(trials.scored[shown], latents[1 + chosen, rows], np.nan)
+        found["choice_probability"] = np.exp(found["loglik"])
+        found |= {f"probability[{k}]": expected[:, k] for k in range(options)}
+    else:
+        found |= {"prediction": latents[1], "expected_response": expected[:, 0]}
+    found |= {f"state.{name}": row for name, row in zip(compiled.equations.state, latents[1 + 2 * (options or 1) :])}
+    ok = np.repeat(fits.ok, shown.sum(axis=1))
+    columns = data_columns(dataset.task, trials, dataset.people)
+    columns = {"participant": columns["participant"], "trial": shown.cumsum(axis=1)[shown]} | columns
+    return columns | {"scored": trials.scored[shown] * 1} | {k: np.where(ok, v, np.nan) for k, v in found.items()}
+
+
+def replicates(model: Model, dataset: Dataset, fits: Fits, posterior: Posterior | None, seed: int) -> Array:
+    """Replicates x people x trials of responses, each drawn given the person's real history up to that trial."""
+    compiled, trials, random = compile_model(model, dataset.task), dataset.trials, np.random.default_rng(seed)
+    count = int(np.clip(STORED // 4 // trials.type.size, 4, REPLICATES))
+    made = np.full((count, *trials.type.shape), np.nan, np.float32)
+    for i in np.flatnonzero(fits.ok):
+        pool = posterior.draws[i].reshape(-1, len(fits.names)) if posterior else fits.estimates[[i]]
+        rows = pool[np.linspace(0, len(pool) - 1, count if posterior else 1).astype(int)]
+        expected, shape = _expected(compiled, rows, trials[[i]]), (count, trials.type.shape[1])
+        if dataset.task.options:
+            drawn = (random.random(shape)[..., None] >= expected.cumsum(axis=2)[..., :-1]).sum(axis=2)
+        else:
+            drawn = expected[..., 0] + rows[:, [model.names.index("sd")]] * random.standard_normal(shape)
+        made[:, i] = np.where(trials.scored[i], drawn, np.nan)
+    return made
+
+
+def predictive_check(dataset: Dataset, fits: Fits, made: Array) -> Document:
+    """The mean response on each trial, or the share who chose option 0, beside the replicates' 95% band."""
+    used = dataset.trials.scored & fits.ok[:, None]
+    kept = np.flatnonzero(used.any(axis=0))[:PLOTTED_TRIALS]
+
+    def mean(responses: Array) -> Array:
+        values = responses[..., kept] == 0 if dataset.task.options else responses[..., kept]
+        return np.where(used[:, kept], values, 0).sum(axis=-2) / used[:, kept].sum(axis=0)
+
+    band = np.quantile(mean(made), [0.025, 0.5, 0.975], axis=0) if len(kept) else np.empty((3, 0))
+    curves = dict(zip(("observed", "low", "middle", "high"), map(rounded, (mean(dataset.trials.response), *band))))
+    return {"trial": (kept + 1).tolist(), **curves}
+
+
+def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: Any, made: Array) -> Any:
+    """The posterior by participant, with the scored trials as observations."""
+    from bayesdesign.inference.samplers import to_arviz
+
+    fits, trials = posterior.fits, dataset.trials
+    names = [*fits.free, *fits.names[len(model.names) :]]
+    groups: dict[str, dict[str, Array]] = {
+        "posterior": {name: np.moveaxis(posterior.draws[..., fits.names.index(name)], 0, -1) for name in names},
+        "sample_stats": {"diverging": posterior.diverging.sum(axis=0) > 0},
+        "observed_data": {"response": trials.response[trials.scored]},
+        "constant_data": dict(zip(("participant_index", "trial_index"), np.nonzero(trials.scored))),
+        "posterior_predictive": {"response": made[None][:, :, trials.scored]},
+    }
+    dims = {name: ["participant"] for name in names}
+    dims |= {name: ["observation"] for name in ("response", *groups["constant_data"])}
+    if trace is not None:
+        shared = ["spread", "correlation", *(f"{name}_median" for name in fits.free)]
+        groups["posterior"] |= {name: trace.posterior[name].values for name in shared}
+        groups["sample_stats"] = {name: trace.sample_stats[name].values for name in ("diverging", "energy")}
+        dims |= {"spread": ["parameter"], "correlation": ["parameter", "other_parameter"]}
+    shape = posterior.draws.shape[1:3]
+    if np.prod(shape) * trials.scored.sum() <= STORED:
+        kernel, fields = compile_model(model, dataset.task).pointwise, pack(trials, dataset.task.options)
+        rows = posterior.draws[..., : len(model.names)].reshape(len(trials), -1, len(model.names))
+        each = [kernel.run(r, fields, np.full(len(r), i))[1][:, 0, trials.scored[i]] for i, r in enumerate(rows)]
+        groups["log_likelihood"] = {"response": np.hstack(each).reshape(*shape, -1).astype(np.float32)}
+    coords = {"participant": list(dataset.people), "parameter": list(fits.free), "other_parameter": list(fits.free)}
+    with warnings.catch_warnings(action="ignore"):  # of a failed fit's NaN
+        return to_arviz({name: group for name, group in groups.items() if group}, coords=coords, dims=dims)

@@ -1,0 +1,89 @@
+"""A scenario together with everything that it refers to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from bayesdesign.designs.build import build
+from bayesdesign.designs.schedule import Lists, Schedule, check_measurement
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.goals.registry import scorer_for
+from bayesdesign.goals.scorer import Scorer, Setting
+from bayesdesign.model.learner import Learner
+from bayesdesign.model.model import Model, complete
+from bayesdesign.model.trials import Task
+from bayesdesign.spec.designs import Design, Measurement
+from bayesdesign.spec.scenario import Generator, Scenario, Truth
+
+
+def list_key(design: Design) -> str:
+    """What a design's trial lists are looked up by."""
+    return repr((design.trial_list, design.cues))
+
+
+@dataclass(frozen=True)
+class Study:
+    """``scenario`` has every model's priors written out. The mappings hold what its paths and names stand for."""
+
+    scenario: Scenario
+    learners: Mapping[str, Learner]  # by `use`
+    lists: Mapping[str, Lists]  # by list_key
+    functions: Mapping[str, Callable[..., Any]]  # by `function`
+    truth: Truth = field(default_factory=Truth)
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        """The models that are fitted."""
+        models = {}
+        for name, entry in self.scenario.models.items():
+            with under("models", name):
+                require_known("model file", entry.use, self.learners, ["use"])
+                models[name] = Model.declare(self.learners[entry.use], complete(self.learners[entry.use], entry))
+        return models
+
+    @cached_property
+    def generators(self) -> dict[str, Model]:
+        """The models that make the data, which differ from the fitted ones under another truth."""
+        generators = dict(self.models)
+        for name, generator in self.truth.models.items():
+            with under("models", name):
+                generators[name] = self._generator(name, generator)
+        return {name: model.noisier(self.truth.noise) for name, model in generators.items()}
+
+    def _generator(self, name: str, generator: Generator) -> Model:
+        if generator.use is None and name not in self.models:
+            raise InputError(f"{name!r} is not among the scenario's models.", "Say which model it is, with `use`.")
+        learner = self.learners[generator.use or self.scenario.models[name].use]
+        layers = [] if generator.use else [self.scenario.models[name]]
+        settings = complete(learner, *layers, generator)
+        return Model.declare(learner, settings)
+
+    @property
+    def measurement(self) -> Measurement:
+        """What is measured, in truth."""
+        return self.truth.measurement or self.scenario.measurement
+
+    def changed(self, **parts: Any) -> "Study":
+        """The same study with some of the scenario's parts replaced."""
+        return replace(self, scenario=self.scenario.model_copy(update=parts))
+
+    def schedule(self, design: Design) -> Schedule:
+        """A design, ready to draw from."""
+        schedule = build(design, self.scenario.measurement, self.lists.get(list_key(design)))
+        check_measurement(schedule.task, self.measurement)
+        return schedule
+
+    def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
+        """These goals' scorers, with every model that they need checked on the task."""
+        setting = Setting(self.models, self.generators, self.functions, task, simulations, seed)
+        scorers = {}
+        for name in goals:
+            with under("goals", name):
+                scorers[name] = scorer_for(self.scenario.goals[name], setting)
+        for need in (need for scorer in scorers.values() for need in scorer.needs(True)):
+            for name, model in [(need.cohort.name, need.cohort.generator), *((m, self.models[m]) for m in need.fitted)]:
+                with under("models", name):
+                    compile_model(model, task)
+        return scorers
