@@ -1,0 +1,5 @@
+"""``python -m bayesdesign``."""
+
+from bayesdesign.cli import main
+
+main()

@@ -1,0 +1,68 @@
+"""The verb that runs COMPASS's files."""
+
+import shlex
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Unpack
+
+from bayesdesign.api.fitting import fit
+from bayesdesign.api.session import Options, Session
+from bayesdesign.errors import InputError
+from bayesdesign.files.compass import DESIGN, GOAL, Analysis, holds_subjects, read_analyses
+from bayesdesign.files.inputs import Inputs
+from bayesdesign.files.scenarios import Loaded, read_scenario
+from bayesdesign.model.draws import seed_for
+from bayesdesign.planning.evaluate import score
+from bayesdesign.planning.forecast import START_UP, forecast
+from bayesdesign.planning.plan import Plan
+from bayesdesign.results.fit import Fit
+from bayesdesign.results.others import CompassPower
+
+
+def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPower | Fit:
+    """Run every row of a COMPASS input file, or fit a folder of its subjects.
+
+    With ``out=True``, the run gets a folder inside the file's output_folder if that exists on this computer.
+    """
+    if holds_subjects(file):
+        return fit(file, **options)
+    session, path, inputs = Session("compass", options), Path(file), Inputs()
+    analyses, seed = read_analyses(path), 1 if (given := options.get("seed")) is None else given
+    plans = [_plan(analysis, seed, options) for analysis in analyses]
+    scenarios = [plan.study.scenario.document() for plan in plans]
+    wanted = {analysis.output_folder for analysis in analyses} - {""}
+    parent = path.parent / next(iter(wanted)) if len(wanted) == 1 else None
+    usable = parent is not None and len(str(parent)) < 250 and parent.is_dir()
+    if wanted and not usable and options.get("out") is True:
+        session.progress.note("The file's output_folder is not one folder on this computer, so results/ is used.")
+    session.claim(path.stem, [scenarios, plans[0].fingerprint()], parent=parent if usable else None)
+    rows = []
+    with session.working() as context:
+        workers = context.workers.count()
+        session.announce(
+            sum(forecast(plan, workers) - START_UP for plan in plans), workers, "Ctrl-C keeps the finished rows."
+        )
+        for i, (analysis, plan, scenario) in enumerate(zip(analyses, plans, scenarios), 1):
+            job = partial(
+                score, plan.study, plan.schedules[DESIGN], seed_for(seed, "report"), context, f"Row {i} of {len(plans)}"
+            )
+            about = {
+                "criterion": analysis.criterion,
+                "input": analysis.values,
+                "goal": scenario["goals"][GOAL],
+                "scenario": scenario,
+            }
+            rows.append(context.checkpoints.remember(f"row/{i}", job)[GOAL] | about)
+    changes = [f"--set={key}={value}" for key, value in (options.get("set") or {}).items()]
+    command = shlex.join(["bayesdesign", "compass", inputs.keep(path), f"--seed={seed}", *changes])
+    return session.finish(
+        CompassPower(session.header(seed, command=command) | {"rows": rows, "notes": []}, inputs.files)
+    )
+
+
+def _plan(analysis: Analysis, seed: int, options: Options) -> Plan:
+    try:
+        return Plan.of(Loaded(read_scenario(analysis.scenario(seed), options.get("set"))).study)
+    except InputError as error:
+        raise InputError(error.problem, error.remedy, source=error.source or analysis.place) from None

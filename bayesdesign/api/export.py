@@ -1,0 +1,68 @@
+"""The verb that makes trial lists for the lab."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Unpack
+
+from bayesdesign.api.planning import only
+from bayesdesign.api.session import Options, Session
+from bayesdesign.designs.build import build
+from bayesdesign.designs.reversal import ReversalTask
+from bayesdesign.errors import require_known, under
+from bayesdesign.files.exports import FORMATS
+from bayesdesign.files.scenarios import ScenarioLike, read_scenario
+from bayesdesign.planning.lists import counterbalanced
+from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.others import Export
+from bayesdesign.spec.scenario import OPTIMIZED
+
+
+def export(
+    scenario: ScenarioLike | Evaluation,
+    design: str | None = None,
+    participants: int | None = None,
+    formats: str | Sequence[str] | None = None,
+    stimuli: Sequence[str] | None = None,
+    **options: Unpack[Options],
+) -> Export:
+    """Seeded, counterbalanced lists of one design, for psychopy, jspsych and bids. No model is loaded.
+
+    ``scenario`` may also be a result or its folder. By default the design is the one that it found, and there is a list
+    for each person that the goals ask for. ``stimuli`` names the physical stimuli that rotate over the cues.
+    """
+    session = Session("export", options)
+    written = read_scenario(_planned(scenario, design), options.get("set"), options.get("seed"))
+    spec = written.scenario
+    formats = list(dict.fromkeys([formats] if isinstance(formats, str) else formats or FORMATS))
+    for name in formats:
+        require_known("format", name, FORMATS)
+    with written.places.blamed():
+        design = only("design", design or (OPTIMIZED if OPTIMIZED in spec.designs else None), spec.designs)
+        with under("designs", design):
+            chosen = spec.designs[design]
+            schedule = build(
+                chosen, spec.measurement, written.lists(chosen)[0] if chosen.trial_list is not None else None
+            )
+    cycle = schedule.task.cues * (schedule.task.options if isinstance(schedule, ReversalTask) else 1)
+    people = participants if participants is not None else max(spec.most_participants, cycle)
+    lists = counterbalanced(schedule, people, spec.seed, stimuli)
+    trials = {f"{i:03d}": own for i, own in enumerate(lists, 1)}
+    summary = [
+        {"participant": f"sub-{person}", "trials": len(own)}
+        | ({} if schedule.task.options else {"outcomes": sum(trial["outcome"] != 0 for trial in own)})
+        for person, own in trials.items()
+    ]
+    session.claim(design, [trials, formats], formats)
+    found = {"design": design, "specification": chosen.document(), "formats": formats, "balanced_every": cycle}
+    return session.finish(Export(session.header(spec.seed) | found | {"lists": summary, "_trials": trials}))
+
+
+def _planned(source: ScenarioLike | Evaluation, design: str | None) -> ScenarioLike:
+    """What a run arrived at: the search's winner, or else the sweep's cheapest study, or else its designs."""
+    if isinstance(source, Evaluation):
+        cheapest = len(source.cheapest) == 1 and not design and OPTIMIZED not in source.designs
+        return source.cheapest[0] if cheapest else source.scenario
+    if isinstance(source, Mapping):
+        return source
+    names = ["optimized.yaml", *["cheapest.yaml"] * (not design), "resolved.yaml"]
+    return next((Path(source, name) for name in names if Path(source, name).is_file()), source)

@@ -1,0 +1,146 @@
+"""The verbs that take real data: fit, pilot and pymc_model."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Unpack
+
+from bayesdesign.api.session import Options, Session
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.engine.programs import pack
+from bayesdesign.errors import InputError, require_known
+from bayesdesign.files import compass
+from bayesdesign.files.data import read_data
+from bayesdesign.files.disk import distinct_file_names
+from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
+from bayesdesign.inference.posterior import gradient_kernel
+from bayesdesign.planning import notes
+from bayesdesign.planning.dataset import Dataset, prepared
+from bayesdesign.planning.fitting import fit_dataset
+from bayesdesign.planning.forecast import fitting_seconds
+from bayesdesign.planning.plan import Plan
+from bayesdesign.results import fit as results
+from bayesdesign.results.base import pick
+from bayesdesign.results.others import Simulation
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.data import Data
+from bayesdesign.spec.models import Analysis
+
+
+def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
+    """Read data as a scenario says. They are paths, folders, patterns, DataFrames or simulations, or lists of them."""
+    study = loaded.study
+    sources = [each for item in data for each in (item if isinstance(item, list | tuple) else [item])]
+    sources = [each.data if isinstance(each, Simulation) else each for each in sources]
+    spec = loaded.written.scenario.data
+    if spec is None:
+        spec = validate(Data, compass.SUBJECT_DATA if sources and all(map(compass.holds_subjects, sources)) else {})
+    plan = Plan.of(study.changed(goals={}, search=None, sweep=None, robustness={}))
+    tasks = [schedule.task for schedule in plan.schedules.values()]
+    tasks = tasks or [each.task for each in [Plan.of(study).typical] if each]
+    choice = next(iter(study.models.values())).response == "softmax"
+    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder), study)
+
+
+def fit(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> results.Fit:
+    """Apply a scenario's models and analysis to data: paths, folders, patterns or DataFrames.
+
+    A folder of COMPASS's Data_Subject_{id}.csv files needs no scenario: ``fit(folder)``.
+    """
+    session = Session("fit", options)
+    if compass.holds_subjects(scenario):
+        return _fit(session, _compass_scenario([scenario, *data], options), [scenario, *data], compass_layout=True)
+    return _fit(session, Loaded(read_scenario(scenario, options.get("set"), options.get("seed"))), data)
+
+
+def _compass_scenario(sources: Sequence[Any], options: Options) -> Loaded:
+    """Values start at the largest reward over the number of responses, and rewards stay as they are."""
+    spec = compass.SUBJECT_DATA | {"outcome_range": [0, 1]}
+    found = read_data(sources, validate(Data, spec), True, [], Path())
+    start = float(found.trials.outcome[found.trials.learns].max(initial=0)) / found.task.options
+    model = {"use": compass.MODEL, "sampling": {"q0": start}, "fitting": {"q0": start}}
+    written = read_scenario({"models": {compass.MODEL: model}, "data": spec}, options.get("set"), options.get("seed"))
+    return Loaded(replace(written, name=Path(sources[0]).resolve().stem))
+
+
+def pilot(scenario: ScenarioLike, *data: Any, model: str | None = None, **options: Unpack[Options]) -> results.Fit:
+    """Fit pilot data hierarchically, and declare each model (or ``model``) with that population as its prior."""
+    written = read_scenario(scenario, options.get("set"), options.get("seed"))
+    given = written.scenario
+    if model is not None:
+        require_known("model", model, given.models)
+    analysis = validate(
+        Analysis, given.analysis.document() | {"method": "pymc", "pooling": "hierarchical", "evidence": "bic"}
+    )
+    parts = {"analysis": analysis, "models": {model: given.models[model]} if model else given.models}
+    parts |= {"goals": {}, "search": None, "sweep": None, "robustness": {}}
+    return _fit(Session("pilot", options), Loaded(replace(written, scenario=given.model_copy(update=parts))), data)
+
+
+def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: bool = False) -> results.Fit:
+    study, is_pilot = loaded.study, session.kind == "pilot"
+    scenario, names = study.scenario.document(), list(study.models)
+    declared = dict(zip(names, (f"{name}_pilot.yaml" for name in distinct_file_names(names)))) if is_pilot else {}
+    with loaded.written.places.blamed():
+        dataset = dataset_of(loaded, data)
+        content = hashlib.sha256(pack(dataset.trials, dataset.task.options).tobytes()).hexdigest()
+        equations = [compile_model(model, dataset.task).fingerprint for model in study.models.values()]
+        identity = [
+            session.kind,
+            scenario,
+            loaded.fingerprint(),
+            equations,
+            content,
+            dataset.people,
+            dataset.groups,
+            [dataset.task.labels, dataset.outcome_range, dataset.response_range],
+        ]
+        files = ["posteriors", *declared.values(), *[results.SUMMARY, results.SUBJECTS] * compass_layout]
+        session.claim(loaded.written.name, identity, files)
+        with session.working() as context:
+            workers = context.workers.count()
+            session.announce(fitting_seconds(study, dataset, workers), workers, "`method: map` takes seconds.")
+            fitted = fit_dataset(study, dataset, context, select=not is_pilot)
+    found: dict[str, Any] = fitted.document | {
+        "notes": notes.analysis_notes(study),
+        "compass_layout": compass_layout,
+        "declarations": declared,
+    }
+    for name in declared:
+        entry, summary = scenario["models"][name], found["models"][name]
+        learner = loaded.found[entry["use"]].source
+        description = f"{name}, as estimated from {len(dataset.people)} pilot participants"
+        summary["declaration"] = {"description": description, "learner": learner, "response": entry["response"]}
+        summary["declaration"] |= summary["population"]["prior"] | {"fitting": entry["fitting"]}
+    in_files = not loaded.written.objects and all(isinstance(each, str | Path) for each in data)
+    groups = " --set data.groups.file=GROUPS" * ("groups" in scenario.get("data", {}))
+    command = f"bayesdesign {session.kind} resolved.yaml DATA{groups}" * in_files  # people's data are not copied
+    header = session.header(study.scenario.seed, scenario, command)
+    return session.finish(results.Fit(header | found, loaded.inputs.files, fitted.trials, fitted.posteriors))
+
+
+def pymc_model(
+    scenario: ScenarioLike,
+    *data: Any,
+    model: str | None = None,
+    participant: str | None = None,
+    hierarchical: bool = False,
+) -> Any:
+    """The ``pm.Model`` of one participant's data, or the hierarchical one of everyone's, with the fitting priors.
+
+    ``model`` and ``participant`` are by default the first. The likelihood is the potential ``loglik``.
+    """
+    from bayesdesign.inference.pymc_models import hierarchical_model, person_model
+
+    loaded = Loaded(read_scenario(scenario))
+    with loaded.written.places.blamed():
+        dataset, chosen = dataset_of(loaded, data), loaded.study.models[pick("model", model, loaded.study.models)]
+        if not chosen.free:
+            raise InputError("the model has no free parameter.", "Give one a distribution under fitting.")
+    kernel = gradient_kernel(compile_model(chosen, dataset.task), chosen.fitting)
+    fields = pack(dataset.trials, dataset.task.options)
+    if hierarchical:
+        return hierarchical_model(kernel, chosen.free, fields, dataset.people)
+    person = pick("participant", None if participant is None else str(participant), dataset.people)
+    return person_model(kernel, chosen.free, fields[[dataset.people.index(person)]])

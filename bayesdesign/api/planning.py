@@ -1,0 +1,130 @@
+"""The verbs that simulate: run, evaluate, check and simulate."""
+
+from dataclasses import replace
+from typing import Any, Unpack
+
+from bayesdesign.api.fitting import dataset_of
+from bayesdesign.api.session import Options, Session
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
+from bayesdesign.planning import notes
+from bayesdesign.planning.diagnose import diagnose
+from bayesdesign.planning.forecast import forecast
+from bayesdesign.planning.lists import simulated
+from bayesdesign.planning.plan import Plan
+from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.others import Check, Simulation
+
+_FASTER = "Fewer simulations, `search.method: mle` or --scheduler would shorten it. Ctrl-C keeps the finished steps."
+
+
+def run(scenario: ScenarioLike, **options: Unpack[Options]) -> Evaluation:
+    """Everything that a scenario asks for: its designs, its search and its sweep.
+
+    ``scenario`` is a path, a bundled scenario's name or a dict. The options are out, seed, set, workers, scheduler
+    and progress.
+    """
+    return _run(Session("run", options), scenario, {})
+
+
+def evaluate(scenario: ScenarioLike, **options: Unpack[Options]) -> Evaluation:
+    """Score a scenario's named designs, without its search or sweep. The arguments are those of ``run``."""
+    return _run(Session("evaluate", options), scenario, {"search": None, "sweep": None})
+
+
+def _run(session: Session, given: ScenarioLike, dropped: dict[str, None]) -> Evaluation:
+    written = read_scenario(given, session.options.get("set"), session.options.get("seed"))
+    loaded = Loaded(replace(written, scenario=written.scenario.model_copy(update=dropped)))
+    with written.places.blamed():
+        plan = Plan.of(loaded.study)
+        plan.require_runnable()
+        scenario = loaded.study.scenario.document()
+        session.claim(
+            written.name,
+            [scenario, loaded.fingerprint(), plan.fingerprint()],
+            ["optimized.yaml"] * bool(plan.aim) + ["cheapest*.yaml"] * bool(plan.batches),
+        )
+        with session.working() as context:
+            session.announce(forecast(plan, context.workers.count()), context.workers.count(), _FASTER)
+            found = plan.run(context)
+    found["notes"] = notes.design_notes(found["descriptions"]) + notes.analysis_notes(loaded.study)
+    command = "" if written.objects else f"bayesdesign {session.kind} resolved.yaml"
+    return session.finish(Evaluation(session.header(scenario["seed"], scenario, command) | found, loaded.inputs.files))
+
+
+def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Check:
+    """Validate a scenario, try each model on each design, and estimate the run's time. With data, also read them."""
+    session = Session("check", options)
+    written = read_scenario(scenario, options.get("set"), options.get("seed"))
+    loaded = Loaded(written)
+    study, seconds, rows = loaded.study, None, []
+    with written.places.blamed():
+        plan = Plan.of(study)
+        reading = dataset_of(loaded, data).reading if data else []
+        schedules = plan.schedules | ({"search.design": plan.typical} if plan.typical else {})
+        for name, model in study.models.items():
+            suited = {key: each for key, each in schedules.items() if model.suits(each.task)}
+            with under("models", name):
+                compile_model(model, next(iter(suited.values())).task if suited else model.smallest_task)
+            rows += [{"design": design, "model": name} | diagnose(study, name, each) for design, each in suited.items()]
+        session.claim(written.name, ["check", study.scenario.document(), loaded.fingerprint(), reading])
+        with session.working() as context:
+            workers = context.workers.count()
+            if study.scenario.goals and schedules:
+                plan.require_runnable()
+                seconds = forecast(plan, workers)
+    found = {
+        "models": rows,
+        "seconds": seconds,
+        "workers": workers,
+        "reading": reading,
+        "notes": notes.analysis_notes(study),
+    }
+    return session.finish(
+        Check(session.header(study.scenario.seed, study.scenario.document()) | found, loaded.inputs.files)
+    )
+
+
+def only(what: str, name: str | None, known: Any) -> str:
+    """The named design or model, which may be left out if there is just one."""
+    if name is None and len(known) != 1:
+        remedy = (
+            f"Name one with --{what}: {', '.join(known)}." if known else "Add one, or use a search's optimized.yaml."
+        )
+        raise InputError(f"the scenario has {len(known)} {what}s.", remedy)
+    require_known(what, name or next(iter(known)), known)
+    return name or next(iter(known))
+
+
+def simulate(
+    scenario: ScenarioLike,
+    design: str | None = None,
+    model: str | None = None,
+    participants: int = 1,
+    **options: Unpack[Options],
+) -> Simulation:
+    """A data table from one model on one design."""
+    session = Session("simulate", options)
+    written = read_scenario(scenario, options.get("set"), options.get("seed"))
+    loaded = Loaded(written)
+    study = loaded.study
+    with written.places.blamed():
+        design, model = only("design", design, study.scenario.designs), only("model", model, study.models)
+        with under("designs", design):
+            schedule: Schedule = study.schedule(study.scenario.designs[design])
+        with under("models", model):
+            fingerprint = compile_model(study.models[model], schedule.task).fingerprint
+        columns, truth = simulated(study, schedule, model, participants)
+    document = study.scenario.document()
+    session.claim(
+        written.name, [document, loaded.fingerprint(), fingerprint, design, model, participants], ["data.csv"]
+    )
+    found = {
+        "design": design,
+        "model": model,
+        "participants": truth,
+        "data": {k: v.tolist() for k, v in columns.items()},
+    }
+    return session.finish(Simulation(session.header(study.scenario.seed, document) | found, loaded.inputs.files))

@@ -1,0 +1,97 @@
+"""What every verb does around its work: claim a folder, start workers, label the results and save them."""
+
+import platform
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar
+
+from bayesdesign.engine.workers import open_workers, usable_cores
+from bayesdesign.files import folder
+from bayesdesign.planning.context import Checkpoints, Context, Document
+from bayesdesign.report.numbers import counted, duration
+from bayesdesign.report.progress import Bars, Notes
+from bayesdesign.results.base import Result
+
+R = TypeVar("R", bound=Result)
+WORTH_SAYING, LONG = 90, 3600  # seconds
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that the verbs share."""
+
+    out: str | PathLike[str] | bool | None
+    """The output folder. True gives each distinct run its own under results/. By default nothing is written."""
+    seed: int | None
+    set: Mapping[str, Any] | None
+    """Dotted key -> value, as with --set."""
+    workers: int | None
+    scheduler: Any
+    """A Dask scheduler's address, or a Client."""
+    progress: bool
+
+
+@dataclass
+class Session:
+    """One call of a verb."""
+
+    kind: str
+    options: Options
+    out: Path | None = None
+
+    def __post_init__(self) -> None:
+        for key in self.options.keys() - Options.__annotations__.keys():
+            raise TypeError(f"{self.kind}() got an unexpected keyword argument {key!r}")
+        self.progress = Bars() if self.options.get("progress", True) else Notes()
+
+    def claim(self, name: str, identity: Any, files: Iterable[str] = (), parent: Path | None = None) -> None:
+        """Settle what makes this run distinct, and take its folder."""
+        self.name, self.identity, out = name, folder.identity_of(identity), self.options.get("out")
+        if out is True:
+            self.out = folder.folder_under(parent or Path("results"), name, self.identity)
+        elif out is not None and out is not False:
+            self.out = Path(out).expanduser()
+        if self.out:
+            folder.claim(self.out, self.identity, files)
+
+    @contextmanager
+    def working(self) -> Iterator[Context]:
+        """The workers. The checkpoints are those of the folder, if one has been claimed."""
+        with open_workers(self.options.get("workers"), self.options.get("scheduler"), self.progress.note) as workers:
+            checkpoints = folder.Journal(self.out, self.progress.note) if self.out else Checkpoints()
+            yield Context(workers, checkpoints, self.progress)
+
+    def announce(self, seconds: float, workers: int, advice: str) -> None:
+        """Say before the work starts if it will be long."""
+        if seconds > WORTH_SAYING:
+            time = f"This will take about {duration(seconds)} on {counted(workers, 'worker')}."
+            self.progress.note(f"{time} {advice}" if seconds > LONG else time)
+
+    def header(self, seed: int, scenario: Document | None = None, command: str = "") -> Document:
+        """The keys that every stored result starts with."""
+        names = ["bayesdesign", "numpy", "scipy", "numba", "llvmlite"]
+        names += ["scikit-optimize", "scikit-learn"] * bool(scenario and "search" in scenario)
+        names += ["pymc", "nutpie", "arviz"] * bool(scenario and scenario["analysis"]["method"] == "pymc")
+        versions = {name: version(name) for name in names} | {"Python": platform.python_version()}
+        header = {
+            "format": folder.FORMAT,
+            "kind": self.kind,
+            "name": self.name,
+            "identity": self.identity,
+            "seed": seed,
+        }
+        return header | {"versions": versions, "command": command} | ({"scenario": scenario} if scenario else {})
+
+    def finish(self, result: R) -> R:
+        """Save the result if asked to. If that fails, the caller still gets it."""
+        if self.out:
+            try:
+                result.write(self.out, self.options.get("workers") or usable_cores())
+            except OSError as error:
+                result.unsaved = error
+                remedy = "Free some space and run the same command again: finished steps are kept where they could be."
+                self.progress.note(f"Not everything could be saved in {self.out} ({error.strerror}). {remedy}")
+        return result

@@ -1,0 +1,87 @@
+"""The verbs that help to get started: new, list and schema."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.api.planning import simulate
+from bayesdesign.api.session import Session
+from bayesdesign.errors import InputError, require_known
+from bayesdesign.files.disk import write
+from bayesdesign.files.documents import read_yaml
+from bayesdesign.files.inputs import Inputs
+from bayesdesign.files.models import find_model, stock_models
+from bayesdesign.files.scenarios import bundled_scenarios
+from bayesdesign.goals.registry import SCORERS
+from bayesdesign.model.model import Model, complete
+from bayesdesign.results.others import Listing
+from bayesdesign.spec import goals
+from bayesdesign.spec.designs import PARADIGMS
+from bayesdesign.spec.schema import json_schema
+
+TEMPLATES = {
+    "compare": "Which design tells my models apart?",
+    "power": "How many people and trials do I need?",
+    "own_model": "Can I recover the parameters of my own model?",
+    "pilot": "Plan from my pilot data.",
+}
+SCHEMA_FILE = "scenario.schema.json"
+_FOLDER = Path(__file__).with_name("templates")
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of a scenario file."""
+    return json_schema()
+
+
+def new(template: str = "compare", path: str | PathLike[str] | None = None) -> list[Path]:
+    """Write a commented scenario and the files that it needs, overwriting nothing. Returns their paths."""
+    template = template.replace("-", "_")
+    require_known("template", template, TEMPLATES)
+    target, source = Path(path or ""), _FOLDER / f"{template}.yaml"
+    target = target if target.suffix.lower() in (".yaml", ".yml") else target / source.name
+    text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{source.read_text(encoding='utf-8')}"
+    files = {target: text.replace(source.name, target.name)}
+    if template == "own_model":
+        files[target.with_name("my_model.py")] = stock_models()["dual_sticky"].read_text(encoding="utf-8")
+    if template == "pilot":
+        files[target.with_name("example_pilot.csv")] = simulate(source, participants=20).to_csv()
+    try:
+        for file in files:
+            if file.exists():
+                raise InputError("it exists already.", "Name another file or folder.", source=str(file))
+        if not target.with_name(SCHEMA_FILE).exists():
+            files[target.with_name(SCHEMA_FILE)] = json.dumps(schema(), indent=1) + "\n"
+        for file, content in files.items():
+            write(file, content)
+    except OSError as error:
+        raise InputError(
+            f"it cannot be written ({error.strerror}).", "Name another folder.", source=str(target)
+        ) from None
+    return list(files)
+
+
+def available() -> Listing:
+    """The bundled scenarios, models, paradigms, goal types and templates."""
+    models = []
+    for name in stock_models():
+        found = find_model(name, Path(), Inputs())
+        model = Model.declare(found.learner, complete(found.learner, found.settings))
+        about = getattr(found.settings, "description", "An example of a user's own model")
+        models.append({"name": name, "response": model.response, "free": list(model.free), "description": about})
+    document = {
+        "scenarios": [
+            {"name": name, "title": read_yaml(path)[0]["title"]} for name, path in bundled_scenarios().items()
+        ],
+        "models": models,
+        "paradigms": [{"name": name, "notation": notation} for name, notation in PARADIGMS.items()],
+        "goals": [
+            {"type": name, "description": str(getattr(goals, name.title().replace("_", "")).__doc__)}
+            for name in SCORERS
+        ],
+        "templates": [{"name": name, "question": question} for name, question in TEMPLATES.items()],
+    }
+    session = Session("list", {})
+    session.claim("list", document)
+    return Listing(session.header(0) | document)

@@ -1,0 +1,209 @@
+"""The command line: arguments in, a call to the public API, text out."""
+
+import gc
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import bayesdesign
+from bayesdesign.errors import InputError
+
+app = typer.Typer(
+    help="Plan learning experiments by simulation: which trials to run, and on how many people.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+Scenario = Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario file, or a bundled scenario's name.")]
+Data = Annotated[list[str] | None, typer.Argument(metavar="DATA...", help="Data files, folders or patterns.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="The output folder, where the same run resumes. Default: under results/."),
+]
+Also = Annotated[Path | None, typer.Option("--out", metavar="DIR", help="Also save the result in this folder.")]
+Seed = Annotated[int | None, typer.Option(min=0, help="Use this seed in place of the scenario's.")]
+Workers = Annotated[int | None, typer.Option(min=1, help="Threads to use. Default: all usable cores.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")]
+Set = Annotated[list[str] | None, typer.Option("--set", metavar="dotted.key=value", help="Change a scenario value.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+Design = Annotated[str | None, typer.Option(help="The design's name, if there are several.")]
+Model = Annotated[str | None, typer.Option(help="The model's name, if there are several.")]
+Formats = Annotated[list[str] | None, typer.Option("--format", help="psychopy, jspsych or bids. Default: all.")]
+Stimuli = Annotated[str | None, typer.Option(metavar="A,B,...", help="Physical stimuli to rotate over the cues.")]
+
+
+def _call(verb: str, *arguments: Any, changes: list[str] | None, as_json: bool, **options: Any) -> None:
+    """Run a verb, with whatever a user's code prints kept off standard output, and print its result."""
+    from contextlib import redirect_stdout
+
+    from bayesdesign.files.documents import parse_setting
+
+    settings = dict(map(parse_setting, changes or ()))
+    with redirect_stdout(sys.stderr):
+        result = getattr(bayesdesign, verb)(*arguments, set=settings, **options)
+    _show(result, as_json)
+
+
+def _show(result: Any, as_json: bool) -> None:
+    from bayesdesign.report.terminal import as_text
+
+    if as_json:
+        print(result.to_json())
+    elif result["kind"] == "simulate":
+        print(result.to_csv(), end="")
+        print(result.answer, file=sys.stderr)
+    else:
+        print(as_text(result.page, sys.stdout.isatty()))
+    if result.unsaved:
+        raise typer.Exit(1)
+    if result.folder:
+        where = f"{result.folder}. Open {result.folder / 'report.html'}" if result.has_report else result.folder
+        print(f"\nSaved in {where}", file=sys.stderr)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        print(f"bayesdesign {bayesdesign.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+# fmt: off
+@app.command()
+def run(
+    scenario: Scenario, out: Out = None, seed: Seed = None, workers: Workers = None, scheduler: Scheduler = None,
+    changes: Set = None, as_json: Json = False,
+) -> None:
+    """Score the designs, search, sweep, and write the report."""
+    options = {"out": out or True, "seed": seed, "workers": workers, "scheduler": scheduler}
+    _call("run", scenario, **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def evaluate(
+    scenario: Scenario, out: Out = None, seed: Seed = None, workers: Workers = None, scheduler: Scheduler = None,
+    changes: Set = None, as_json: Json = False,
+) -> None:
+    """Only score the named designs."""
+    options = {"out": out or True, "seed": seed, "workers": workers, "scheduler": scheduler}
+    _call("evaluate", scenario, **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def check(
+    scenario: Scenario, data: Data = None, out: Also = None, seed: Seed = None, workers: Workers = None,
+    scheduler: Scheduler = None, changes: Set = None, as_json: Json = False,
+) -> None:
+    """Validate a scenario, try its models and estimate the run time."""
+    options = {"out": out, "seed": seed, "workers": workers, "scheduler": scheduler}
+    _call("check", scenario, *data or (), **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def simulate(
+    scenario: Scenario, design: Design = None, model: Model = None,
+    participants: Annotated[int, typer.Option(help="People to recruit.")] = 1,
+    out: Also = None, seed: Seed = None, workers: Workers = None, changes: Set = None, as_json: Json = False,
+) -> None:
+    """Print a simulated data table as CSV."""
+    _call("simulate", scenario, design, model, participants, out=out, seed=seed, changes=changes, as_json=as_json)
+
+
+@app.command()
+def fit(
+    scenario: Scenario, data: Data = None, out: Out = None, seed: Seed = None, workers: Workers = None,
+    scheduler: Scheduler = None, changes: Set = None, as_json: Json = False,
+) -> None:
+    """Fit the scenario's models to data, or fit a COMPASS folder."""
+    options = {"out": out or True, "seed": seed, "workers": workers, "scheduler": scheduler}
+    _call("fit", scenario, *data or (), **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def pilot(
+    scenario: Scenario, data: Data = None, model: Annotated[str | None, typer.Option(help="Only this model.")] = None,
+    out: Out = None, seed: Seed = None, workers: Workers = None, changes: Set = None, as_json: Json = False,
+) -> None:
+    """Turn pilot data into a model with that population as its prior."""
+    options = {"model": model, "out": out or True, "seed": seed, "workers": workers}
+    _call("pilot", scenario, *data or (), **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def compass(
+    file: Annotated[Path, typer.Argument(help="An IC, EC or GD input file, or a folder of Data_Subject files.")],
+    out: Out = None, seed: Seed = None, workers: Workers = None, scheduler: Scheduler = None, changes: Set = None,
+    as_json: Json = False,
+) -> None:
+    """Run a COMPASS input file."""
+    options = {"out": out or True, "seed": seed, "workers": workers, "scheduler": scheduler}
+    _call("compass", file, **options, changes=changes, as_json=as_json)
+
+
+@app.command()
+def export(
+    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario, or a run's output folder.")],
+    design: Annotated[str | None, typer.Option(help="Default: optimized, or the only one.")] = None,
+    participants: Annotated[int | None, typer.Option(help="Lists to make. Default: the goals' participants.")] = None,
+    formats: Formats = None, stimuli: Stimuli = None,
+    out: Out = None, seed: Seed = None, changes: Set = None, as_json: Json = False,
+) -> None:
+    """Write counterbalanced trial lists for PsychoPy, jsPsych and BIDS."""
+    arguments = (design, participants, formats, [name.strip() for name in stimuli.split(",")] if stimuli else None)
+    _call("export", scenario, *arguments, out=out or True, seed=seed, changes=changes, as_json=as_json)
+# fmt: on
+
+
+@app.command()
+def new(
+    template: Annotated[str, typer.Argument(help="compare, power, own_model or pilot.")] = "compare",
+    path: Annotated[Path | None, typer.Argument(help="A .yaml file or a folder. Default: here.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as PATH.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Start a scenario from a commented template."""
+    files = [str(file) for file in bayesdesign.new(template, path or out)]
+    print(json.dumps({"files": files}) if as_json else f"Wrote {', '.join(files)}. Its first lines say what to run.")
+
+
+@app.command("list")
+def list_available(as_json: Json = False) -> None:
+    """Show the bundled scenarios, models, paradigms and goals."""
+    _show(bayesdesign.available(), as_json)
+
+
+@app.command()
+def schema() -> None:
+    """Print the JSON Schema of a scenario file."""
+    print(json.dumps(bayesdesign.schema(), indent=1))
+
+
+def main() -> None:
+    """Exit with 2 for bad input, and with 130 after Ctrl-C."""
+    for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ.setdefault(name, "1")
+    gc.set_threshold(100_000)  # importing and plotting make many lasting objects, which need not be scanned so often
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="bayesdesign")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except SystemExit as leaving:
+        if leaving.code == 130:
+            print("\nStopped. The same command carries on from the last finished step.", file=sys.stderr)
+        raise
+    finally:
+        gc.freeze()  # spares the exit a last scan of them

@@ -1,0 +1,139 @@
+"""A table's columns as text and as numbers, with errors that name the file, line, column and value."""
+
+import math
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from bayesdesign.errors import InputError, shorten, suggest
+from bayesdesign.files.spreadsheets import unguarded
+from bayesdesign.model.trials import Array
+
+T = TypeVar("T")
+
+_MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none"}
+_TRUTH = {"true": 1.0, "false": 0.0}
+_NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?)\s*(%?)")
+_GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+
+
+def column_key(name: str) -> str:
+    """A column's name without its letter case, spaces and underscores."""
+    return re.sub(r"[\s_\ufeff]+", "", name).casefold()
+
+
+def is_missing(text: str) -> bool:
+    """Whether a cell says that there is no value."""
+    return text.casefold() in _MISSING
+
+
+def number_in(text: str) -> float | None:
+    """The finite number in a cell, if it holds one."""
+    if not (match := _NUMBER.fullmatch(text.replace("\u2212", "-").removeprefix("'"))):
+        return _TRUTH.get(text.casefold())
+    value = float(match[1].replace(",", ".")) / (100 if match[2] else 1)
+    return value if math.isfinite(value) else None
+
+
+def meaning(text: str) -> str | float | None:
+    """What a cell is compared by, so that 1, 1.0 and TRUE agree, as do Left and left."""
+    number = number_in(text)
+    return number if number is not None else None if is_missing(text) else text.casefold()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of stripped text. ``decimal`` is the mark that the file's separator suggests."""
+
+    name: str
+    unit: str
+    header_line: int
+    header: list[str]
+    lines: list[int]
+    rows: list[list[str]]
+    decimal: str
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def _matches(self, column: str) -> list[int]:
+        exact = [i for i, name in enumerate(self.header) if name == column]
+        return exact or [i for i, name in enumerate(self.header) if column_key(name) == column_key(column)]
+
+    def __contains__(self, column: str) -> bool:
+        return bool(self._matches(column))
+
+    def require(self, column: str, remedy: str = "") -> int:
+        """A column's position."""
+        if len(found := self._matches(column)) != 1:
+            problem = f"there {f'are {len(found)} columns' if found else 'is no column'} {column!r}."
+            remedy = "Rename all but one." if found else remedy or suggest(column, self.header)
+            raise InputError(problem, remedy, source=f"{self.name}, {self.unit} {self.header_line}")
+        return found[0]
+
+    def texts(self, column: str) -> list[str]:
+        """A column's cells."""
+        position = self.require(column)
+        cells = [row[position] for row in self.rows]
+        plain = {cell: unguarded(cell) for cell in set(cells) if cell.startswith("'")}
+        return [plain.get(cell, cell) for cell in cells] if plain else cells
+
+    def place(self, row: int, column: str = "") -> str:
+        """Where a cell is, for a message."""
+        return f"{self.name}, {self.unit} {self.lines[row]}" + (f", column {column!r}" if column else "")
+
+    @contextmanager
+    def blamed(self, row: int, column: str = "") -> Iterator[None]:
+        """Give any error from this block a cell's place."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(error.problem, error.remedy, source=self.place(row, column)) from None
+
+    def converted(self, column: str, convert: Callable[[str], T], rows: Array | None = None) -> list[T | None]:
+        """A function of each cell, computed once per distinct text. Rows outside the mask ``rows`` give None."""
+        cells, known = self.texts(column), {}
+        result: list[T | None] = [None] * len(cells)
+        for row in range(len(cells)) if rows is None else np.flatnonzero(rows).tolist():
+            if cells[row] not in known:
+                with self.blamed(row, column):
+                    known[cells[row]] = convert(cells[row])
+            result[row] = known[cells[row]]
+        return result
+
+    def numbers(self, column: str, remedy: str = "", rows: Array | None = None, count: bool = False) -> Array:
+        """A column as floats, NaN where a value is missing. 1,500 is refused where it could be 1.5 or 1500."""
+        cells = set(self.texts(column))
+        doubtful = [
+            mark
+            for mark in ".,"
+            if (count or mark != self.decimal) and all(_GROUPED.fullmatch(cell) for cell in cells if mark in cell)
+        ]
+
+        def convert(text: str) -> float:
+            if is_missing(text):
+                return math.nan
+            if (value := number_in(text)) is None:
+                raise InputError(f"{shorten(text)} is not a number.", remedy or "Write a plain number, such as 0.5.")
+            if any(mark in text for mark in doubtful):
+                raise InputError(f"{text!r} could be {value:g} or {value * 1000:g}.", "Remove thousands separators.")
+            return value
+
+        return np.array(self.converted(column, convert, rows), float)
+
+    def refuse(self, bad: Array, column: str, problem: str, remedy: str) -> None:
+        """Raise an error for the first row in the mask ``bad``, if there is one."""
+        if bad.any():
+            text = self.texts(column)[row := int(bad.argmax())]
+            value = shorten(text) if text else "an empty cell"
+            raise InputError(f"{value} {problem}.", remedy, source=self.place(row, column))
+
+    def flags(self, column: str) -> Array:
+        """A column of 0 and 1 as booleans. An empty cell is 0."""
+        values = np.nan_to_num(self.numbers(column, "Write 0 or 1."))
+        self.refuse((values != 0) & (values != 1), column, "is neither 0 nor 1", "Write 0 or 1.")
+        return values == 1

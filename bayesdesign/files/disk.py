@@ -1,0 +1,84 @@
+"""Read a file as text, find files, and write one so that it is either whole or absent."""
+
+import glob
+import re
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from bayesdesign.errors import InputError
+
+_PACKAGE = Path(__file__).parents[1]
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent  # a wheel, or a checkout
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """A file's content, if it is no larger than ``limit``."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(limit + 1) if path.stat().st_size <= limit else None
+    except OSError as error:
+        raise InputError(f"it cannot be read ({error.strerror}).", "Check the path.", source=str(path)) from None
+    if content is None or len(content) > limit:
+        raise InputError(f"it is over the limit of {limit:,} bytes.", "Split or shorten it.", source=str(path))
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A text file's content."""
+    text = from_bytes(read_bytes(path, limit), threshold=1e9, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    if text is None:
+        raise InputError("it is not text in a known encoding.", "Save it as UTF-8.", source=str(path))
+    return unicodedata.normalize("NFC", str(text))
+
+
+def matching(pattern: Path) -> list[Path]:
+    """The path itself if it exists, and otherwise what its wildcards match."""
+    pattern = pattern.expanduser()
+    found = [pattern] if pattern.exists() else [Path(each) for each in glob.glob(str(pattern), recursive=True)]  # noqa: PTH207
+    if not found:
+        raise InputError(f"no file matches {str(pattern)!r}.", "Check the path.")
+    return in_natural_order(found)
+
+
+def in_natural_order(paths: list[Path]) -> list[Path]:
+    """Sorted so that 2 comes before 10."""
+    return sorted(paths, key=lambda path: re.sub(r"\d+", lambda number: number[0].zfill(20), str(path)))
+
+
+def file_name(text: str) -> str:
+    """A user's name as part of a file name that is safe on every system."""
+    return re.sub(r"[^\w+-]+", "_", text).strip("_-")[:50] or "unnamed"
+
+
+def distinct_file_names(texts: list[str]) -> list[str]:
+    """File names that differ from one another, even where letter case does not count."""
+    names: dict[str, str] = {}
+    for text in texts:
+        name = "-".join(file_name(part) for part in text.split("\n"))
+        while name.casefold() in names:
+            name += f"-{len(names) + 1}"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A temporary path to write to, which then takes the place of ``path`` in one step."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write(path: Path, content: str | bytes) -> None:
+    """Write a file atomically. Text is UTF-8."""
+    with replacing(path) as temporary:
+        temporary.write_bytes(content.encode() if isinstance(content, str) else content)

@@ -1,0 +1,160 @@
+"""YAML to plain data and back, keeping each value's line for error messages."""
+
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq, events, nodes
+from ruamel.yaml.error import YAMLError
+
+from bayesdesign.errors import InputError, Key, shorten
+from bayesdesign.files.disk import read_text
+from bayesdesign.spec import limits
+
+_TYPED = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
+_PLAIN = {f"tag:yaml.org,2002:{name}" for name in ("str", "timestamp", "value", "map", "seq")}
+_SYNTAX = "Indent with spaces, close every bracket, and put quotes around text that holds : # [ { or *."
+
+
+@dataclass
+class Places:
+    """Where each part of a document came from, by its path of keys."""
+
+    sources: dict[tuple[str, ...], str] = field(default_factory=dict)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Give any error from this block the place of its key, or of the nearest key above it."""
+        try:
+            yield
+        except InputError as error:
+            at = tuple(map(str, error.at))
+            nearest = (self.sources[at[:n]] for n in range(len(at), -1, -1) if at[:n] in self.sources)
+            error.source = error.source or next(nearest, "")
+            raise
+
+
+def read_yaml(path: Path) -> tuple[Any, Places]:
+    """A file's data, and where each part of it stands."""
+    return parse_yaml(read_text(path, limits.YAML_BYTES), str(path))
+
+
+def parse_yaml(text: str, name: str) -> tuple[Any, Places]:
+    """Keys are always text, as are dates."""
+    try:
+        _check_size(text, name)
+        with warnings.catch_warnings(action="ignore"):  # of an anchor that is defined again, which YAML allows
+            roots = [root for root in YAML(typ="safe", pure=True).compose_all(text) if root.value != "" or root.style]
+    except (YAMLError, AssertionError) as error:
+        marks = [mark for key in ("problem_mark", "context_mark") if (mark := getattr(error, key, None))]
+        line = marks[0].line + 1 if marks else text.count("\n", 0, getattr(error, "position", 0)) + 1
+        since = f", in what starts on line {marks[1].line + 1}" if marks[1:] and marks[1].line + 1 != line else ""
+        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        raise InputError(f"this is not YAML: {problem}{since}.", _SYNTAX, source=f"{name}, line {line}") from None
+    if len(roots) != 1:
+        remedy = "Remove the --- between them." if roots else "Start one with `bayesdesign new`."
+        raise InputError(f"it holds {len(roots) or 'no'} YAML documents.", remedy, source=name)
+    reader = _Reader(name)
+    return reader.value(roots[0], ()), reader.places
+
+
+def parse_setting(text: str) -> tuple[str, Any]:
+    """The key and value of ``dotted.key=value``."""
+    key, equals, value = text.partition("=")
+    if not (key and equals and value.strip()):
+        raise InputError(f"--set {shorten(text)} sets nothing.", "Write dotted.key=value, as in simulations=200.")
+    return key.strip(), None if value.strip() == "null" else parse_yaml(value, f"--set {key}")[0]
+
+
+def _check_size(text: str, name: str) -> None:
+    """Measure the document as it would be with its aliases written out, before anything is built."""
+    anchors: dict[str, tuple[float, float]] = {}  # each one's values and depth
+    stack: list[list[Any]] = [[None, 0, 0]]  # the open collections' anchors, starting counts and depths
+    count = 0.0
+    for event in YAML(typ="safe", pure=True).parse(text):
+        depth = 0.0
+        if isinstance(event, events.CollectionStartEvent):
+            stack.append([event.anchor, count, 0])
+            anchors[event.anchor], count = (float("inf"), 0), count + 1  # until it ends, an alias to it is a loop
+        elif isinstance(event, events.CollectionEndEvent):
+            anchor, start, depth = stack.pop()
+            anchors[anchor] = (count - start, depth := depth + 1)
+        elif isinstance(event, events.AliasEvent):
+            size, depth = anchors.get(event.anchor, (1, 0))
+            count += size
+        elif isinstance(event, events.ScalarEvent):
+            anchors[event.anchor] = (size := 1 + len(event.value) // 100, 0)
+            count += size
+        stack[-1][2] = max(stack[-1][2], depth)
+        if count > limits.YAML_VALUES or len(stack) + depth > limits.YAML_DEPTH + 1:
+            remedy = f"The limits are {limits.YAML_VALUES:,} values, aliases included, and {limits.YAML_DEPTH} levels."
+            raise InputError("it is too large or too deep.", remedy, source=f"{name}, line {event.start_mark.line + 1}")
+
+
+class _Reader:
+    def __init__(self, name: str) -> None:
+        self.name, self.places = name, Places({(): name})
+        self.constructor = YAML(typ="safe", pure=True).constructor
+
+    def place(self, node: nodes.Node) -> str:
+        return f"{self.name}, line {node.start_mark.line + 1}"
+
+    def value(self, node: nodes.Node, at: tuple[Key, ...]) -> Any:
+        self.places.sources.setdefault(tuple(map(str, at)), self.place(node))
+        if node.tag in _TYPED:
+            try:
+                return self.constructor.construct_object(node)
+            except (YAMLError, ValueError, KeyError, IndexError):
+                raise InputError(
+                    f"{shorten(node.value)} cannot be read.", "Correct it.", at, self.place(node)
+                ) from None
+        if node.tag not in _PLAIN:
+            raise InputError(f"the tag {node.tag} is not allowed.", "Remove it, or add quotes.", at, self.place(node))
+        if isinstance(node, nodes.SequenceNode):
+            return [self.value(item, (*at, i)) for i, item in enumerate(node.value)]
+        return self.mapping(node, at) if isinstance(node, nodes.MappingNode) else node.value
+
+    def mapping(self, node: nodes.MappingNode, at: tuple[Key, ...]) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        for key, item in node.value:
+            if not isinstance(key, nodes.ScalarNode):
+                raise InputError("a list or mapping is used as a key.", _SYNTAX, at, self.place(key))
+            if (name := key.value.strip()) in lines:
+                problem = f"the key {shorten(name)} is given twice, first on line {lines[name]}."
+                raise InputError(problem, "Remove or rename one.", at, self.place(key))
+            lines[name] = key.start_mark.line + 1
+            if key.tag == "tag:yaml.org,2002:merge":
+                for part in item.value if isinstance(item, nodes.SequenceNode) else [item]:
+                    if not isinstance(part, nodes.MappingNode):
+                        raise InputError("<< merges only mappings.", "Give it an alias of one.", at, self.place(key))
+                    found |= {name: value for name, value in self.mapping(part, at).items() if name not in found}
+            else:
+                self.places.sources[(*map(str, at), name)] = self.place(key)
+                found[name] = self.value(item, (*at, name))
+        return found
+
+
+def to_yaml(document: Any, comment: str = "") -> str:
+    """Plain data as YAML, with the innermost collections on one line."""
+
+    def styled(part: Any) -> Any:
+        if not isinstance(part, dict | list | tuple):
+            return part
+        items = part.values() if isinstance(part, dict) else part
+        made = (
+            CommentedMap(zip(part, map(styled, items))) if isinstance(part, dict) else CommentedSeq(map(styled, items))
+        )
+        if not any(isinstance(item, dict | list | tuple) for item in items):
+            made.fa.set_flow_style()
+        return made
+
+    yaml, stream = YAML(), io.StringIO()
+    yaml.width = 120
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.dump(styled(document), stream)
+    return "".join(f"# {line}\n" for line in comment.splitlines()) + stream.getvalue()

@@ -1,0 +1,77 @@
+"""Columns of labels: who a row belongs to, and which cues it shows."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from bayesdesign.designs.cues import Present, split_label
+from bayesdesign.errors import InputError, shorten
+from bayesdesign.files.cells import Table, is_missing, number_in
+from bayesdesign.spec import limits
+
+
+def identifiers(table: Table, column: str) -> list[str]:
+    """Ids as they are written, except that 7.0 is 7. Whatever could split one person or merge two is refused."""
+    seen: dict[str, str] = {}
+
+    def convert(text: str) -> str:
+        if is_missing(text) or len(text) > limits.NAME_LENGTH or not text.isprintable() or re.match(r"#\S+[!?]$", text):
+            raise InputError(f"{shorten(text)} is not an id.", "Give every row one, and delete notes and totals.")
+        if re.fullmatch(r"[0-9]+[.,]0|[0-9]([.,][0-9]+)?[eE]\+[0-9]+", text):
+            if (number := number_in(text)) is None or ("+" in text and number >= 1e5):
+                raise InputError(f"{text!r} is an id that a spreadsheet has rounded.", "Save the column as text.")
+            text = str(round(number)) if "+" in text else text[:-2]
+        if seen.setdefault(id_key(text), text) != text:
+            raise _doubt(text, seen[id_key(text)])
+        return text
+
+    ids = [str(each) for each in table.converted(column, convert)]
+    counts = Counter(ids)
+    for row, own in enumerate(ids):
+        for other in ids[max(row - 1, 0) : row + 2] if counts[own] == 1 else ():
+            if counts[other] > 1 and re.search(rf"(?<![^\W_]){re.escape(other)}(?![^\W_])", own):
+                with table.blamed(row, column):
+                    raise _doubt(own, other)
+    return ids
+
+
+def _doubt(first: str, second: str) -> InputError:
+    return InputError(f"{first!r} and {second!r} could be one person or two.", "Spell them the same, or clearly apart.")
+
+
+def id_key(text: str) -> str:
+    """What an id is matched by, since spreadsheets drop leading zeros and BIDS adds a prefix."""
+    return unicodedata.normalize("NFKC", text).casefold().removeprefix("sub-").lstrip("0")
+
+
+def cues_in(label: str, cues: Sequence[str]) -> Present:
+    """A label's cues. Letter case is ignored where that helps, unless two cues differ by it alone."""
+    if not 0 < len(label) <= limits.NAME_LENGTH:
+        raise InputError(f"{shorten(label)} is not a cue.", "Give every row one, and delete notes and totals.")
+    try:
+        return split_label(label, cues)
+    except InputError as error:
+        folded = [cue.casefold() for cue in cues]
+        if len(set(folded)) < len(folded):
+            raise
+        try:
+            return split_label(label.casefold(), folded)
+        except InputError:
+            raise error from None
+
+
+def evident_cues(labels: Iterable[str], key: str, source: str) -> tuple[str, ...]:
+    """The cues that undeclared labels are made of, if there is only one sensible reading."""
+    words = sorted({word for label in labels for word in label.split()}, key=lambda word: (len(word), word))
+    cues: list[str] = []
+    for word in words[: limits.TRIAL_TYPES]:
+        try:
+            split_label(word, cues)
+        except InputError:
+            like = any(cue.casefold() in word.casefold() for cue in cues if not (cue + word)[-1].isdigit())
+            if like or (word.isalpha() and 1 < len(word) <= 3 and not word.islower()):
+                problem = f"{shorten(word)} could be one cue or several together."
+                raise InputError(problem, f"List the cues under {key}, as in [A, B].", source=source) from None
+            cues.append(word)
+    return tuple(sorted(cues))

@@ -1,0 +1,161 @@
+"""From a scenario's path, name or dict to a study in which everything is resolved."""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.designs.schedule import Lists
+from bayesdesign.errors import InputError, suggest, under
+from bayesdesign.files.disk import BUNDLED
+from bayesdesign.files.documents import Places, read_yaml
+from bayesdesign.files.inputs import Inputs
+from bayesdesign.files.models import IN_MEMORY, Found, find_model
+from bayesdesign.files.trial_lists import list_files, read_lists
+from bayesdesign.model.learner import Learner
+from bayesdesign.model.model import complete
+from bayesdesign.planning.study import Study, list_key
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.designs import Design
+from bayesdesign.spec.models import ModelSettings
+from bayesdesign.spec.scenario import Scenario, with_value
+
+ScenarioLike = str | PathLike[str] | Mapping[str, Any]
+
+
+def bundled_scenarios() -> dict[str, Path]:
+    """Name -> file."""
+    return {path.stem: path for path in sorted((BUNDLED / "scenarios").glob("*.yaml"))}
+
+
+@dataclass(frozen=True)
+class Written:
+    """A scenario as the user wrote it. ``objects`` are the learners and functions that were given in Python."""
+
+    scenario: Scenario
+    name: str
+    folder: Path
+    places: Places
+    objects: dict[str, Any]
+
+    def lists(self, design: Design) -> tuple[Lists, list[Path]]:
+        """A design's trial lists, and their files."""
+        assert design.trial_list is not None
+        with under("trial_list"):
+            patterns = [design.trial_list] if isinstance(design.trial_list, str) else design.trial_list
+            paths = list_files([self.folder / Path(pattern).expanduser() for pattern in patterns])
+            return read_lists(paths, design.cues), paths
+
+
+def read_scenario(given: ScenarioLike, changes: Mapping[str, Any] | None = None, seed: int | None = None) -> Written:
+    """Read and validate a scenario, after setting the dotted keys in ``changes``."""
+    if isinstance(given, Mapping):
+        document, places, name, folder = given, Places(), "scenario", Path()
+    else:
+        path = _find(str(given))
+        (document, places), name, folder = read_yaml(path), path.stem, path.parent
+    for dotted, value in {**(changes or {}), **({} if seed is None else {"seed": seed})}.items():
+        keys, source = tuple(dotted.split(".")), f"--set {dotted}"
+        places.sources = {at: place for at, place in places.sources.items() if at[: len(keys)] != keys}
+        places.sources |= {keys[:n]: source for n in range(1, len(keys) + 1) if keys[:n] not in places.sources}
+        with Places({(): source}).blamed():
+            document = with_value(document, dotted, value)
+    objects: dict[str, Any] = {}
+    with places.blamed():
+        return Written(validate(Scenario, _plain(document, objects)), name, folder, places, objects)
+
+
+def _find(given: str) -> Path:
+    path, bundled = Path(given).expanduser(), bundled_scenarios()
+    if path.exists() and not path.is_dir():
+        return path
+    if (name := given.removesuffix(".yaml")) in bundled:
+        return bundled[name]
+    raise InputError(f"{given!r} is neither a file nor a bundled scenario.", suggest(name, bundled))
+
+
+def _plain(part: Any, objects: dict[str, Any], key: str = "") -> Any:
+    """Python's values as a file would hold them. A learner or function is put into ``objects`` under a name."""
+    if isinstance(part, Mapping):
+        return {str(name): _plain(value, objects, name) for name, value in part.items()}
+    if isinstance(part, list | tuple | range):
+        return [_plain(value, objects) for value in part]
+    if isinstance(part, PathLike):
+        return str(part)
+    if key in ("use", "function") and (callable(part) or hasattr(part, "update")):
+        name = IN_MEMORY + getattr(part, "__name__", type(part).__name__)
+        while objects.setdefault(name, part) is not part:
+            name += "_"
+        return name
+    return part.tolist() if hasattr(part, "tolist") else part
+
+
+@dataclass
+class Loaded:
+    """A study, with the files that it was made from."""
+
+    written: Written
+    inputs: Inputs = field(default_factory=Inputs)
+
+    def __post_init__(self) -> None:
+        self._found: dict[str, Found] = {}
+        scenario, lists, functions = self.written.scenario, {}, {}
+        document = scenario.document()
+        with self.written.places.blamed():
+            for name, entry in scenario.models.items():
+                with under("models", name):
+                    document["models"][name] = self._model(entry.use, entry)
+            for truth, other in scenario.robustness.items():
+                for name, generator in other.models.items():
+                    with under("robustness", truth, "models", name):
+                        if generator.use:
+                            document["robustness"][truth]["models"][name] = self._model(generator.use, generator)
+            for name, design in scenario.designs.items():
+                if design.trial_list is not None:
+                    with under("designs", name):
+                        content, paths = self.written.lists(design)
+                    document["designs"][name]["trial_list"] = [self.inputs.keep(path) for path in paths]
+                    lists[list_key(validate(Design, document["designs"][name]))] = content
+            for name, goal in scenario.goals.items():
+                if goal.type == "custom":
+                    with under("goals", name, "function"):
+                        document["goals"][name]["function"], function = self._function(goal.function)
+                    functions[document["goals"][name]["function"]] = function
+            self.found = {found.use: found for found in self._found.values()}
+            learners = {use: found.learner for use, found in self.found.items()}
+            self.study = Study(validate(Scenario, document), learners, lists, functions)
+            assert self.study.models  # their priors are checked here, where an error can be given its line
+
+    def _model(self, use: str, settings: ModelSettings) -> dict[str, Any]:
+        """A model's entry with all its priors written out."""
+        with under("use"):
+            if use not in self._found and use in self.written.objects:
+                learner = Learner.of(self.written.objects[use], use.removeprefix(IN_MEMORY))
+                self._found[use] = Found(use, use, learner, ModelSettings())
+            elif use not in self._found:
+                self._found[use] = find_model(use, self.written.folder, self.inputs)
+        found = self._found[use]
+        return {"use": found.use} | complete(found.learner, found.settings, settings).document()
+
+    def _function(self, text: str) -> tuple[str, Callable[..., Any]]:
+        if text in self.written.objects:
+            return text, self.written.objects[text]
+        file, _, name = text.rpartition(":")
+        if not file.endswith(".py"):
+            raise InputError(f"{text!r} names no function in a file.", "Write file.py:name.")
+        if not callable(function := getattr(self.inputs.module(self.written.folder / file), name, None)):
+            raise InputError(f"{file} has no function {name!r}.", "Check the name.")
+        return f"{self.inputs.keep(self.written.folder / file)}:{name}", function
+
+    def fingerprint(self) -> list[Any]:
+        """Plain data that changes whenever the user's files or goal functions do."""
+        import cloudpickle
+
+        contents = list(self.inputs.files.values())
+        for name, function in self.study.functions.items():
+            if name in self.written.objects:
+                code = getattr(function, "__code__", None)
+                contents += [cloudpickle.dumps(function), cloudpickle.dumps(code and code.replace(co_filename=""))]
+        return [hashlib.sha256(content).hexdigest() for content in contents]

@@ -1,0 +1,135 @@
+"""Open a table as people save it: any common separator or Excel, a title above the header, empty rows."""
+
+import csv
+import io
+import json
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.errors import InputError, shorten
+from bayesdesign.files.cells import Table, column_key
+from bayesdesign.files.disk import read_bytes, read_text
+from bayesdesign.spec import limits
+
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+SEPARATORS = ",;\t|"
+HEADER_WITHIN = 100  # rows
+
+Rows = Iterator[tuple[int, Sequence[str]]]  # each with its line number
+
+
+def read_table(path: Path, expected: Iterable[str], sheet: str | None = None) -> Table:
+    """The header is the row that has the most of the ``expected`` column names."""
+    keys, suffix = {column_key(name) for name in expected}, path.suffix.lower()
+    if suffix in (".xls", ".ods", ".numbers", ".sav", ".mat"):
+        raise InputError(f"{suffix} files cannot be read.", "Save it as CSV or .xlsx.", source=str(path))
+    if suffix in (".xlsx", ".xlsm"):
+        return _workbook(path, keys, sheet)
+    text = read_text(path, limits.TABLE_BYTES)
+    if suffix == ".json":
+        return _records(str(path), text)
+    separator = max(SEPARATORS, key=lambda each: _header(_split(str(path), text[:200_000], each, False), keys)[0])
+    return _table(str(path), _split(str(path), text, separator, True), keys, separator)
+
+
+def table_of(name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Table:
+    """A table from values in memory, such as a DataFrame's."""
+    return _table(name, enumerate(map(_texts, chain([header], rows))), set(), "", "row")
+
+
+def _texts(row: Iterable[Any]) -> list[str]:
+    return ["" if cell is None else str(cell) for cell in row]
+
+
+def _split(name: str, text: str, separator: str, strict: bool) -> Rows:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            if strict and reader.line_num > line and _swallows_rows(row, separator):
+                raise csv.Error("a quotation mark opens here and is not closed")
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error as error:
+        if strict:
+            raise InputError(f"{error}.", "Check the quotation marks.", source=f"{name}, line {line}") from None
+
+
+def _swallows_rows(row: Sequence[str], separator: str) -> bool:
+    """Whether a cell that runs over several lines holds what look like further rows."""
+    return any(part.count(separator) >= max(len(row) - 1, 2) for cell in row for part in cell.split("\n")[1:])
+
+
+def _header(rows: Iterable[tuple[int, Sequence[str]]], keys: set[str]) -> tuple[tuple[int, int], int]:
+    """How good the best header is, and its position. Without any match, the widest row stands in for the message."""
+    scores = [
+        (len(keys & set(map(column_key, row))), sum(bool(cell.strip()) for cell in row))
+        for _, row in islice(rows, HEADER_WITHIN)
+    ]
+    best = max(scores, default=(0, 0))
+    return best, scores.index(best) if scores else 0
+
+
+def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "line") -> Table:
+    first = list(islice(rows, HEADER_WITHIN))
+    (_, width), position = _header(first, keys) if keys else ((0, 1), 0)
+    if not width:
+        raise InputError("it is empty.", "Check that this is the right file.", source=name)
+    top, header = first[position][0], [cell.strip() for cell in first[position][1]]
+    named = max((i + 1 for i, cell in enumerate(header) if cell), default=0)
+    lines, body = [], []
+    for line, row in chain(first[position + 1 :], rows):
+        cells = [cell.strip() for cell in row]
+        filled = len(cells) - cells.count("")
+        if not filled or cells == header or (filled == 1 and cells[0].startswith(("#", "```"))):
+            continue
+        if separator and any(cells[named:]):
+            problem = f"the row has more cells than the header's {named}: {shorten(separator.join(row), 80)}."
+            remedy = "Name every column. Decimal commas need semicolons between the cells."
+            raise InputError(problem, remedy, source=f"{name}, {unit} {line}")
+        lines.append(line)
+        body.append(cells[:named] + [""] * (named - len(cells)))
+        if len(body) > limits.TABLE_ROWS:
+            raise InputError(f"it has over {limits.TABLE_ROWS:,} rows.", "Split it.", source=name)
+    if not body:
+        raise InputError("there are no rows under the header.", "Check the file.", source=f"{name}, {unit} {top}")
+    return Table(name, unit, top, header[:named], lines, body, "," if separator == ";" else ".")
+
+
+def _workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
+    import openpyxl
+
+    def rows(name: str) -> Rows:
+        book[name].reset_dimensions()  # the stored ones can be wrong, which would cut rows off
+        return enumerate(map(_texts, book[name].iter_rows(values_only=True)), 1)
+
+    content = io.BytesIO(read_bytes(path, limits.TABLE_BYTES))
+    try:
+        if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > limits.TABLE_BYTES:
+            raise InputError(f"it unpacks to over {limits.TABLE_BYTES:,} bytes.", "Save it as CSV.", source=str(path))
+        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
+        scores = {each.title: _header(rows(each.title), keys)[0][0] for each in book.worksheets}
+        best = [name for name in scores if (name == sheet if sheet else scores[name] == max(scores.values()))]
+        if len(best) != 1 and (sheet or max(scores.values())):
+            problem = f"there is no sheet {sheet!r}." if sheet else f"the sheets {best} all have the columns."
+            raise InputError(problem, f"Keep one, or set data.sheet to one of {list(scores)}.", source=str(path))
+        return _table(f"{path}, sheet {best[0]}", rows(best[0]), keys, "", "row")
+    except InputError:
+        raise
+    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError, TypeError) as error:
+        raise InputError(f"it is not an Excel workbook ({error}).", "Save it again.", source=str(path)) from None
+
+
+def _records(name: str, text: str) -> Table:
+    remedy = 'Write a list with one object per trial, as in [{"cue": "A", "outcome": 1}].'
+    try:
+        records = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON: {error}.", remedy, source=name) from None
+    if not (isinstance(records, list) and all(isinstance(record, dict) for record in records)):
+        raise InputError("it is not a list of objects.", remedy, source=name)
+    header = list(dict.fromkeys(key for record in records for key in record))
+    return table_of(name, header, ([record.get(key) for key in header] for record in records))

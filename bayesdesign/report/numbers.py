@@ -1,0 +1,71 @@
+"""Numbers, estimates and settings as text."""
+
+from collections.abc import Iterable
+from typing import Any
+
+
+def percent(share: float) -> str:
+    """A share that is not quite 0 or 1 is never rounded to it."""
+    digits = 1
+    while digits < 5 and 0 < share < 1 and round(100 * share, digits) in (0, 100):
+        digits += 1
+    return f"{100 * share:.{digits if 0 < share < 1 else 0}f}%"
+
+
+def number(value: float) -> str:
+    """Three significant digits, and all digits before the point."""
+    if abs(value) >= 1e9 or (value and abs(value) < 1e-4):
+        return f"{value:.2g}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.{4 if abs(value) >= 100 else 3}g}"
+
+
+def _is_estimate(cell: Any) -> bool:
+    return isinstance(cell, dict) and "value" in cell and isinstance(cell.get("interval", 0), list | None)
+
+
+def shown(cell: Any) -> str:
+    """Any cell of a table. An estimate that counts successes is a percentage."""
+    if _is_estimate(cell):
+        if cell["value"] is None:
+            return "undefined"
+        form = percent if "successes" in cell else number
+        return f"{form(cell['value'])} [{', '.join(map(form, cell['interval']))}]"
+    if isinstance(cell, dict):
+        parts = ", ".join(f"{key} {shown(value)}" for key, value in cell.items() if key != "dist")
+        return f"{cell['dist']}({parts})" if "dist" in cell else parts
+    if isinstance(cell, list | tuple):
+        return ", ".join(map(shown, cell))
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "" if cell is None else number(cell) if isinstance(cell, float) else str(cell)
+
+
+def flattened(row: dict[str, Any]) -> dict[str, Any]:
+    """A row of plain numbers and text. The estimate ``x`` becomes x, x_low and x_high."""
+    flat: dict[str, Any] = {}
+    for key, cell in row.items():
+        if _is_estimate(cell):
+            low, high = cell["interval"] if cell["value"] is not None else (None, None)
+            flat |= {key: cell["value"], f"{key}_low": low, f"{key}_high": high}
+        else:
+            flat[key] = shown(cell) if isinstance(cell, dict | list | tuple) else cell
+    return flat
+
+
+def listed(parts: Iterable[str], word: str = "and") -> str:
+    """a, b and c."""
+    *first, last = list(parts) or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    """1 trial, 2 trials."""
+    return f"{count:,.10g} {noun if count == 1 else plural or noun + 's'}"
+
+
+def duration(seconds: float) -> str:
+    """A rough length of time."""
+    for size, unit in ((86400, "day"), (3600, "hour"), (60, "minute")):
+        if seconds >= 1.5 * size:
+            return counted(round(seconds / size), unit)
+    return counted(max(round(seconds), 1), "second")

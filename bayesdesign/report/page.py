@@ -1,0 +1,92 @@
+"""A result as it is shown, whether in a terminal, a browser or a notebook."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from bayesdesign.report.numbers import flattened, shown
+
+WIDE = 7  # columns
+Row = dict[str, Any]
+Panel = Callable[[Any], object]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A cell is text, a number, or an estimate with its interval. The terminal shows only the ``brief`` tables."""
+
+    name: str
+    caption: str
+    rows: Sequence[Row]
+    brief: bool = False
+
+    @cached_property
+    def _columns(self) -> dict[str, list[str]]:
+        keys = dict.fromkeys(key for row in self.rows for key in row)
+        columns = {key: [shown(row.get(key)) for row in self.rows] for key in keys}
+        return {key: cells for key, cells in columns.items() if any(cells)}
+
+    @cached_property
+    def header(self) -> list[str]:
+        """The columns that are shown. In a wide table, those that never change move to the title."""
+        varying = [key for key, cells in self._columns.items() if len(set(cells)) > 1]
+        return varying if len(self._columns) > WIDE and len(varying) > 1 else list(self._columns)
+
+    @property
+    def title(self) -> str:
+        """The caption, and what all rows have in common."""
+        common = [f"{key} {cells[0]}" for key, cells in self._columns.items() if key not in self.header]
+        return self.caption + (f" In every row: {', '.join(common)}." if common else "")
+
+    def cells(self, most: int) -> list[tuple[str, ...]]:
+        """The first rows, as text."""
+        return list(zip(*(self._columns[key][:most] for key in self.header)))
+
+    def records(self) -> list[Row]:
+        """The rows with every estimate spread over three numeric columns."""
+        return [flattened(row) for row in self.rows]
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Panels that each draw on one set of axes. ``size`` is one panel's, in inches."""
+
+    name: str
+    caption: str
+    panels: Sequence[Panel]
+    size: tuple[float, float] = (4.6, 3.0)
+    columns: int = 1
+    shared: bool = False  # only the outer panels have tick labels
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading with its tables and figures."""
+
+    title: str
+    items: Sequence[Table | Figure]
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Page:
+    """``answer`` and ``notes`` are sentences, and ``methods`` paragraphs."""
+
+    title: str
+    answer: list[str]
+    sections: list[Section]
+    notes: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
+    references: list[str] = field(default_factory=list)
+    command: str = ""
+
+    @property
+    def tables(self) -> list[Table]:
+        """Those that have rows."""
+        return [item for section in self.sections for item in section.items if isinstance(item, Table) and item.rows]
+
+    @property
+    def figures(self) -> list[Figure]:
+        """Those that have panels."""
+        return [item for section in self.sections for item in section.items if isinstance(item, Figure) and item.panels]

@@ -1,0 +1,1 @@
+"""What each kind of result shows, and in which order."""

@@ -1,0 +1,201 @@
+"""The page of a run or an evaluation."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import combinations
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report import answer, methods, tables
+from bayesdesign.report.numbers import shown
+from bayesdesign.report.page import Figure, Page, Panel, Section
+from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.spec.scenario import OPTIMIZED
+
+MOST_DESIGNS = 12  # that get figures of their own, the optimised one included
+MOST_HEAT_MAPS = 36
+
+
+def page(document: Document) -> Page:
+    """The answer, then the evidence for it, then the methods."""
+    names = list(document["designs"])
+    pictured = names if len(names) <= MOST_DESIGNS else [*names[: MOST_DESIGNS - 1], names[-1]]
+    results = [
+        (at["design"], at["goal"], score) for at, score in tables.each_score(document) if at["design"] in pictured
+    ]
+    sections = [
+        Section("Results", [*_by_design(document), tables.scores(document), tables.comparisons(document)]),
+        Section("Sample size", [*_sweeps(document), tables.sweep(document)]),
+        Section("Model selection", [*_confusions(results), tables.belief(document), tables.confusion(document)]),
+        Section(
+            "Designs",
+            [
+                *_designs(document, pictured),
+                *(f(document) for f in (tables.designs, tables.stages, tables.scored_trials)),
+            ],
+        ),
+        Section("What the models do", list(_responses(document, pictured)), _RESPONSES),
+        Section("Power", [*_statistics(results), tables.power(document), tables.drawn(document)]),
+        Section("Recovery", [*_recoveries(results), tables.recovery(document), tables.trade_offs(document)]),
+        Section("Robustness", [*_robustness(document), tables.robustness(document), tables.outsiders(document)]),
+        Section("The search", [*_search(document), tables.history(document)]),
+        Section("Fit diagnostics", [tables.fit_counts(document)]),
+    ]
+    counts = [each for _, score in tables.each_score(document) for each in score["fits"].values()]
+    undefined = [
+        f"On {at['design']}, {score['undefined']:,} simulated studies of {at['goal']} had no statistic."
+        + " They count as not passing." * ("successes" in score)
+        for at, score in tables.each_score(document)
+        if score.get("undefined")
+    ]
+    notes = ["Brackets hold 95% Monte Carlo intervals.", *answer.flag_note(counts), *undefined, *document["notes"]]
+    paragraphs = methods.planning(document)
+    title = document["scenario"]["title"] or document["name"]
+    return Page(
+        title, answer.answer(document), sections, notes, paragraphs, methods.references(paragraphs), document["command"]
+    )
+
+
+_RESPONSES = (
+    "The mean response that each trial type would get on every trial. The grey band is the model that made the data, "
+    "and the lines are the models fitted to them. Trials tell models apart where a wrong model cannot follow the band."
+)
+Results = list[tuple[str, str, Document]]
+
+
+def goal_scores(designs: Document, goal: str) -> Document:
+    """Design -> its score on one goal."""
+    return {design: each[goal] for design, each in designs.items()}
+
+
+def axis_label(document: Document, goal: str) -> str:
+    """A goal's measure, as an axis is labelled."""
+    text = answer.measure(document["scenario"]["goals"][goal])
+    return text[0].upper() + text[1:]
+
+
+def _by_design(document: Document) -> Iterator[Figure]:
+    size = (4.6, 1.1 + 0.32 * min(len(document["designs"]), 60))
+    for goal in document["scenario"]["goals"]:
+        panel = partial(
+            scores.by_design,
+            scores=goal_scores(document["designs"], goal),
+            goal=goal,
+            measure=axis_label(document, goal),
+        )
+        yield Figure(f"scores\n{goal}", f"{goal} on each design, with 95% intervals.", [panel], size)
+
+
+def _confusions(results: Results) -> Iterator[Figure]:
+    for design, goal, score in results:
+        if "confusion" in score:
+            side = min(len(score["confusion"]), 14) * 0.45
+            panel = partial(scores.confusion, score=score, name=design)
+            yield Figure(
+                f"confusion\n{design}\n{goal}", f"{goal} on {design}.", [panel], (2.0 + side, 1.4 + 0.8 * side)
+            )
+
+
+def _designs(document: Document, pictured: list[str]) -> Iterator[Figure]:
+    for name in pictured:
+        about = document["descriptions"][name]
+        panels: list[Panel] = [
+            partial(designs.stages, about=about, name=title, key=key) for title, key in ((name, "p_cs"), ("", "p_us"))
+        ]
+        panels = panels * ("sequence" not in about["design"])
+        panels.append(partial(designs.sequence, about=about, name="" if panels else name))
+        height = max(1.15, 0.17 * min(len(about["types"]), 30)) + 0.8 * (len(panels) == 1)
+        caption = (
+            f"{name}: the probabilities by stage, and one sample sequence."
+            if len(panels) > 1
+            else f"{name}: its sequence."
+        )
+        yield Figure(f"design\n{name}", caption, panels, (4.6, height), shared=True)
+
+
+def _responses(document: Document, pictured: list[str]) -> Iterator[Figure]:
+    for name in pictured:
+        about = document["descriptions"][name]
+        rows = [(model, list(curves["true"])) for model, curves in about["_curves"]["models"].items()][:8]
+        panels = [
+            partial(designs.responses, about=about, model=model, kind=kind, with_legend=kind == kinds[-1])
+            for model, kinds in rows
+            for kind in kinds
+        ]
+        columns = len(rows[0][1]) if rows else 1
+        caption = f"{name}: means over {about['_curves']['people']} simulated people per true model."
+        yield Figure(f"responses\n{name}", caption, panels, (4.6 if columns == 1 else 3.0, 1.7), columns, shared=True)
+
+
+def _statistics(results: Results) -> Iterator[Figure]:
+    for design, goal, score in results:
+        if "_samples" in score:
+            panel = partial(estimates.statistic, score=score, name=design)
+            yield Figure(
+                f"statistic\n{design}\n{goal}", f"{goal} on {design}: the statistic in each study.", [panel], (4.6, 2.4)
+            )
+
+
+def _recoveries(results: Results) -> Iterator[Figure]:
+    distinct = {
+        (design, s["model"], s["fit_with"]): (goal, s) for design, goal, s in reversed(results) if "recovery" in s
+    }
+    for (design, model, fitted), (goal, score) in reversed(distinct.items()):
+        panels = [
+            partial(estimates.recovery, row=row, parameter=name)
+            for name, row in score["recovery"]["parameters"].items()
+        ]
+        caption = f"{design}: {model} fitted with {fitted}, for {goal}. Crosses lie beyond the plot."
+        yield Figure(f"recovery\n{design}\n{goal}", caption, panels, (1.9, 2.0), 5)
+
+
+def robustness_panel(document: Document, goal: str) -> Panel:
+    """One goal under every truth."""
+    truths = {truth: goal_scores(each, goal) for truth, each in tables.truths(document).items()}
+    return partial(scores.robustness, truths=truths, goal=goal, measure=axis_label(document, goal))
+
+
+def _robustness(document: Document) -> Iterator[Figure]:
+    for goal in document["scenario"]["goals"] if "robustness" in document else ():
+        size = (6.0, 1.4 + 0.5 * min(len(document["designs"]), 30))
+        yield Figure(f"robustness\n{goal}", f"{goal} under each truth.", [robustness_panel(document, goal)], size)
+
+
+def searched_goals(document: Document) -> list[str]:
+    """The goals that the search scored."""
+    return next(list(step["goals"]) for step in document["search"]["history"] if step["goals"])
+
+
+def _search(document: Document) -> Iterator[Figure]:
+    if not (search := document.get("search")):
+        return
+    won, goals = document["designs"][OPTIMIZED], searched_goals(document)
+    for key, name, words in (("history", "search", "designs"), ("sequence_history", "sequence search", "sequences")):
+        for goal in goals if key in search else ():
+            panel = partial(scores.search, history=search[key], goal=goal, final=won[goal])
+            yield Figure(f"{name}\n{goal}", f"{goal} over the {words} tried.", [panel], (4.6, 2.6))
+    for x, y in combinations(goals[:4], 2):
+        panel = partial(scores.trade_off, history=search["history"], x=x, y=y, won=won, required=search["requirements"])
+        yield Figure(f"trade-off\n{x}\n{y}", f"The trade-off between {x} and {y}.", [panel])
+
+
+def sweep_panels(document: Document) -> dict[str, Panel]:
+    """One panel for each goal, design and value of the axes that are not drawn, by its title."""
+    settings = document["scenario"]["sweep"]
+    varied = [axis for axis, values in settings["grid"].items() if len(values) > 1] or list(settings["grid"])
+    axes = sorted(varied, key=lambda axis: (axis != "trials", axis != "participants"))[:2]
+    several = len({cell["design"] for cell in document["sweep"]["cells"]}) > 1
+    groups: dict[str, list[Document]] = {}
+    for cell in document["sweep"]["cells"]:
+        rest = [f"{axis.rpartition('sampling.')[2]} {shown(cell['at'][axis])}" for axis in varied if axis not in axes]
+        groups.setdefault(", ".join([cell["goal"], *[cell["design"]] * several, *rest]), []).append(cell)
+    return {
+        title: partial(scores.sweep, cells=cells, axes=axes, title=title, target=settings.get("target"))
+        for title, cells in groups.items()
+    }
+
+
+def _sweeps(document: Document) -> Iterator[Figure]:
+    if "sweep" in document:
+        star = " A star or a dashed line marks the target." * ("target" in document["scenario"]["sweep"])
+        for title, panel in list(sweep_panels(document).items())[:MOST_HEAT_MAPS]:
+            yield Figure(f"sweep\n{title}", f"{title}.{star}", [panel], (4.6, 3.2))

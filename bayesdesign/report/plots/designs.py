@@ -1,0 +1,69 @@
+"""What a design is, and what the models do on it."""
+
+import numpy as np
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report.plots.style import GREY, Axes, colour, floats, label, legend, plain
+
+
+def stages(ax: Axes, about: Document, name: str, key: str, alone: bool = False) -> None:
+    """P(CS) (``key`` p_cs) or P(US|CS) (p_us) of each trial type, by stage."""
+    edges = np.cumsum([0, *(stage["trials"] for stage in about["stages"])])
+    for i, kind in enumerate(about["types"]):
+        values = floats([stage[key].get(kind, 0 if key == "p_cs" else None) for stage in about["stages"]])
+        width = 3.6 - 2.4 * i / max(len(about["types"]) - 1, 1)  # so that lines at one height all stay visible
+        ax.plot(
+            np.repeat(edges, 2)[1:-1],
+            np.repeat(values, 2),
+            color=colour(i),
+            lw=width,
+            label=plain(kind, 14) if i < 8 else "",
+        )
+    ax.vlines(edges[1:-1], 0, 1, color=GREY, lw=0.5, linestyles=":")
+    ax.set(ylim=(-0.06, 1.06), yticks=[0, 0.5, 1])
+    names = {"p_cs": "P(shown)", "p_us": "P(0 wins)"} if about["options"] else {"p_cs": "P(CS)", "p_us": "P(US|CS)"}
+    label(ax, name, "Trial" * alone, names[key])
+    if alone or key == "p_cs":
+        legend(ax)
+
+
+def sequence(ax: Axes, about: Document, name: str) -> None:
+    """One sample sequence."""
+    kinds, outcomes = np.array(about["_samples"]["type"]), np.array(about["_samples"]["outcome"])
+    if about["options"]:
+        marks = {k: (f"option {k} wins", colour(k)) for k in range(about["options"])}
+    else:
+        marks = {1: ("outcome", colour(3)), 0: ("none", GREY), -1: ("probe", colour(0))}
+    for place, (value, (text, shade)) in enumerate(marks.items()):
+        if (at := np.flatnonzero(outcomes == value)).size:
+            half = 0.22 if about["options"] or value == 0 else 0.4
+            middle = kinds[at] + (0.5 * place / (len(marks) - 1) - 0.25 if about["options"] else 0)
+            ax.vlines(at + 0.5, middle - half, middle + half, color=shade, lw=min(180 / len(kinds), 3), label=text)
+    ax.set_yticks(range(len(about["types"])), [plain(kind, 14) for kind in about["types"]])
+    ax.set(ylim=(len(about["types"]) - 0.4, -0.6), xlim=(-0.05 * len(kinds), 1.05 * len(kinds)))
+    label(ax, name, "Trial")
+    legend(ax)
+
+
+def responses(ax: Axes, about: Document, model: str, kind: str, with_legend: bool = True) -> None:
+    """The mean response to one trial type on every trial: the true model's, and each fitted model's."""
+    curves, trial = about["_curves"]["models"][model], about["_curves"]["trial"]
+    ax.plot(trial, floats(curves["true"][kind]), color=GREY, lw=5, alpha=0.45, label="truth")
+    for i, (name, fitted) in enumerate(curves["fitted"].items()):
+        ax.plot(
+            trial,
+            floats(fitted[kind]),
+            color=colour(i),
+            lw=1.2,
+            ls=("-", "--", "-.", ":")[i % 4],
+            label=plain(name, 14),
+        )
+    every = floats([row for source in (curves["true"], *curves["fitted"].values()) for row in source.values()])
+    if np.isfinite(every).any():
+        margin = 0.05 * (np.nanmax(every) - np.nanmin(every)) + 0.01
+        ax.set_ylim(np.nanmin(every) - margin, np.nanmax(every) + margin)
+    ax.locator_params(nbins=4)
+    what = f"stimulus {kind}" if about["options"] else kind
+    label(ax, f"True {model}: {what}", "Trial", "P(option 0)" if about["options"] else "Mean response")
+    if with_legend:
+        legend(ax)

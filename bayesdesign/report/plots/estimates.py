@@ -1,0 +1,106 @@
+"""Statistics over simulated studies, and estimates of simulated or real people."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report.numbers import number, percent
+from bayesdesign.report.plots import style
+from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
+
+
+def _histogram(ax: Axes, values: np.ndarray, shade: str = BLUE) -> None:
+    values = values[np.isfinite(values)]
+    ax.stairs(*np.histogram(values, int(np.clip(np.sqrt(len(values)), 8, 40))), fill=True, color=shade, alpha=0.8)
+    ax.locator_params(axis="y", integer=True, nbins=4)
+
+
+def statistic(ax: Axes, score: Document, name: str) -> None:
+    """The statistic over simulated studies, against its cut-off."""
+    about = score.get("statistic", {"name": "value", "cutoffs": []})
+    _histogram(ax, floats(score["_samples"]))
+    for i, cutoff in enumerate(about["cutoffs"]):
+        ax.axvline(cutoff, color=RED, ls="--", label="" if i else "cut-off")
+    title = f"{name}: power {percent(score['value'])}" if "statistic" in score else name
+    label(ax, title, about["name"], "Simulated studies")
+    style.legend(ax)
+
+
+def recovery(ax: Axes, row: Document, parameter: str) -> None:
+    """True against estimated values, or the estimates alone if the truth does not vary."""
+    estimated, true = floats(row["_samples"]["estimated"]), floats(row["_samples"].get("true", []))
+    if len(set(true)) < 2:
+        _histogram(ax, estimated)
+        ax.locator_params(axis="x", nbins=3)
+        for value in true[:1]:
+            ax.axvline(value, color=RED, ls="--")
+        label(ax, parameter + (f": true {number(true[0])}" if len(true) else ""), "Estimated", "People")
+        return
+    low, high = np.nanquantile(estimated, [0.05, 0.95])
+    inside = np.clip(estimated, min(2 * low - high, np.nanmin(true)), max(2 * high - low, np.nanmax(true)))
+    ax.plot(true[inside == estimated], estimated[inside == estimated], ".", color=BLUE, ms=3, alpha=0.6)
+    ax.plot(true[inside != estimated], inside[inside != estimated], "x", color=RED, ms=4)
+    ax.plot(*[[np.nanmin(true), np.nanmax(true)]] * 2, color="black", lw=1)
+    ax.locator_params(nbins=4)
+    r = row["correlation"]["value"]
+    label(ax, parameter + ("" if r is None else f": r = {r:.2f}"), "True", "Estimated")
+
+
+def people(ax: Axes, fits: Sequence[Document], parameter: str) -> None:
+    """Everyone's estimate in order of size, with its 95% credible interval if there is one."""
+    fits = sorted(
+        (fit for fit in fits if fit["parameters"][parameter] is not None), key=lambda f: f["parameters"][parameter]
+    )
+    for i, group in enumerate(sorted({fit.get("group", "") for fit in fits})):
+        own = {rank: fit for rank, fit in enumerate(fits, 1) if fit.get("group", "") == group}
+        ends = floats(
+            [fit.get("posterior", {}).get(parameter, {"interval": [None] * 2})["interval"] for fit in own.values()]
+        )
+        ax.vlines(list(own), *ends.T, color=colour(i), lw=1, alpha=0.45)
+        values = [fit["parameters"][parameter] for fit in own.values()]
+        ax.plot(list(own), values, "os^D"[i % 4], color=colour(i), ms=3, label=plain(group, 12))
+    ax.locator_params(axis="x", integer=True, nbins=4)
+    label(ax, parameter, "People, in order")
+    style.legend(ax)
+
+
+def density(ax: Axes, values: Any, title: str) -> None:
+    """A posterior's draws, with its mean and 95% interval."""
+    _histogram(ax, draws := floats(values).ravel())
+    ax.locator_params(axis="x", nbins=4)
+    ax.axvline(draws.mean(), color=RED)
+    for end in np.quantile(draws, [0.025, 0.975]):
+        ax.axvline(end, color=RED, ls=":")
+    label(ax, title, y="Draws")
+
+
+def predictive(ax: Axes, check: Document, model: str, choice: bool) -> None:
+    """The data's mean on each trial, against the 95% band of data drawn from the fitted model."""
+    ax.fill_between(
+        check["trial"], floats(check["low"]), floats(check["high"]), color=BLUE, alpha=0.3, lw=0, label="model"
+    )
+    ax.plot(check["trial"], floats(check["middle"]), color=BLUE, lw=0.8)
+    ax.plot(check["trial"], floats(check["observed"]), ".", color="black", ms=3, label="data")
+    label(ax, model, "Trial", "Share choosing option 0" if choice else "Mean response")
+    style.legend(ax)
+
+
+def mean_responses(ax: Axes, means: Document, title: str, choice: bool) -> None:
+    """Each trial type's mean response by trial, given as pandas Series."""
+    for i, (kind, series) in enumerate(means.items()):
+        ax.plot(series.index, series.to_numpy(), ".", color=colour(i), ms=4, label=plain(kind, 14))
+    label(ax, title, "Trial", "Share choosing option 0" if choice else "Mean response")
+    style.legend(ax)
+
+
+def group_selection(ax: Axes, selection: Document) -> None:
+    """Each model's probability, against the threshold for naming a winner."""
+    models = selection["models"]
+    ax.barh(range(len(models)), [each["probability"] for each in models.values()], 0.6, color=BLUE)
+    ax.axvline(selection["threshold"], color=GREY, ls="--")
+    ax.set_yticks(range(len(models)), map(plain, models))
+    ax.set(xlim=(0, 1), ylim=(len(models) - 0.4, -0.6))
+    random = selection["rule"] == "random_effects"
+    label(ax, x="Protected exceedance probability" if random else "Posterior probability")

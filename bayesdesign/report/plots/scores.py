@@ -1,0 +1,113 @@
+"""Goals' values: by design, by true model, along a search, and over a sweep."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report.numbers import number, percent, shown
+from bayesdesign.report.plots import style
+from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
+from bayesdesign.spec.scenario import OPTIMIZED
+
+
+def _value_axis(axis: object, example: Document) -> None:
+    if "successes" in example:
+        style.as_percent(axis)
+
+
+def by_design(ax: Axes, scores: Mapping[str, Document], goal: str, measure: str) -> None:
+    """A goal's value on each design, with its 95% interval."""
+    values, spans = style.whiskers(list(scores.values()))
+    share = "successes" in next(iter(scores.values()))
+    shades = [RED if name == OPTIMIZED else BLUE for name in scores]
+    ax.barh(range(len(scores)), values, 0.6, xerr=spans, color=shades, error_kw={"lw": 1.2, "capsize": 3})
+    for i, (value, above) in enumerate(zip(values, spans[1])):
+        text = percent(value) if share else number(value)
+        ax.annotate(text, (max(value + above, 0), i), (5, 0), textcoords="offset points", va="center")
+    ax.set_yticks(range(len(scores)), map(plain, scores))
+    ax.set_ylim(len(scores) - 0.4, -0.6)
+    ax.margins(x=0.22)
+    if share:
+        ax.set(xlim=(0, 1.2), xticks=np.linspace(0, 1, 5))
+        style.as_percent(ax.xaxis)
+    label(ax, goal, measure)
+
+
+def robustness(ax: Axes, truths: Mapping[str, Mapping[str, Document]], goal: str, measure: str) -> None:
+    """A goal's value on each design under each truth."""
+    designs = list(next(iter(truths.values())))
+    for i, (truth, scores) in enumerate(truths.items()):
+        values, spans = style.whiskers(list(scores.values()))
+        rows = np.arange(len(designs)) + 0.7 * ((i + 0.5) / len(truths) - 0.5)
+        ax.errorbar(values, rows, xerr=spans, fmt="osD^v<>p"[i % 8], color=colour(i), ms=4, label=plain(truth, 16))
+    _value_axis(ax.xaxis, scores[designs[0]])
+    ax.set_yticks(range(len(designs)), [plain(name, 20) for name in designs])
+    ax.set_ylim(len(designs) - 0.5, -0.5)
+    label(ax, goal, measure)
+    style.legend(ax)
+
+
+def confusion(ax: Axes, score: Document, name: str) -> None:
+    """The share of each true model's data sets on which each model is selected."""
+    counts = np.array([list(row.values()) for row in score["confusion"].values()])
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    texts = [[percent(share) for share in row] for row in shares]
+    style.grid(ax, shares, texts, list(score["confusion"]), list(next(iter(score["confusion"].values()))))
+    ax.invert_yaxis()
+    label(ax, name, "Selected model", "True model")
+
+
+def _tried(history: Sequence[Document], goal: str) -> np.ndarray:
+    return floats([step["goals"] and step["goals"][goal] for step in history])
+
+
+def search(ax: Axes, history: Sequence[Document], goal: str, final: Document) -> None:
+    """A goal's noisy value on each design tried, and the winner's value on new simulations."""
+    steps = np.array([step.get("iteration", i + 1) for i, step in enumerate(history)])
+    values, window = _tried(history, goal), max(len(history) // 12, 1)
+    ax.plot(steps, values, ".", color=GREY, ms=4, label="tried")
+    known = np.isfinite(values)
+    medians = [np.median(values[known][max(i - window, 0) : i + window + 1]) for i in range(known.sum())]
+    ax.plot(steps[known], medians, color=BLUE, label="running\nmedian")
+    ax.axhline(final["value"], color=RED, ls="--", label="winner, new\nsimulations")
+    _value_axis(ax.yaxis, final)
+    label(ax, x="Iteration", y=goal)
+    style.legend(ax)
+
+
+def trade_off(ax: Axes, history: Sequence[Document], x: str, y: str, won: Document, required: Document) -> None:
+    """Two goals against each other over the designs tried, with any floors and ceilings."""
+    ax.plot(_tried(history, x), _tried(history, y), ".", color=GREY, ms=5, label="tried")
+    ax.plot(won[x]["value"], won[y]["value"], "*", color=RED, ms=13, label="winner")
+    for goal, line, axis in ((x, ax.axvline, ax.xaxis), (y, ax.axhline, ax.yaxis)):
+        _value_axis(axis, won[goal])
+        for key in required.get(goal, {}).keys() & {"min", "max"}:
+            line(required[goal][key], color=BLUE, ls="--", lw=1, label="required")
+    label(ax, x=x, y=y)
+    style.legend(ax)
+
+
+def sweep(ax: Axes, cells: Sequence[Document], axes: Sequence[str], title: str, target: float | None) -> None:
+    """A heat map over two axes, in which a star marks reaching the target; or a curve over one."""
+    levels = [list(dict.fromkeys(shown(cell["at"][axis]) for cell in cells)) for axis in axes]
+    values, spans = style.whiskers(cells)
+    if len(axes) == 1:
+        ax.errorbar(range(len(cells)), values, spans, color=BLUE, marker="o", ms=4, capsize=3)
+        step = 1 + len(cells) // 12
+        ax.set_xticks(range(0, len(cells), step), [plain(level, 12) for level in levels[0][::step]])
+        if target is not None:
+            ax.axhline(target, color=RED, ls="--", lw=1)
+        _value_axis(ax.yaxis, cells[0])
+        label(ax, title, axes[0], cells[0]["goal"])
+        return
+    share = "successes" in cells[0]
+    shades, texts = np.full((len(levels[1]), len(levels[0])), np.nan), [[""] * len(levels[0]) for _ in levels[1]]
+    for cell, value in zip(cells, values):
+        column, row = (each.index(shown(cell["at"][axis])) for each, axis in zip(levels, axes))
+        shades[row, column] = value if share else abs(value) / (abs(values).max() or 1)
+        texts[row][column] = (f"{100 * value:.0f}%" if share else number(value)) + "*" * bool(
+            cell.get("reaches_target")
+        )
+    style.grid(ax, shades, texts, levels[1], levels[0])
+    label(ax, title, *axes)

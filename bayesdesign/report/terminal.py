@@ -1,0 +1,38 @@
+"""A page as text for a terminal. Users' text is never read as markup."""
+
+import io
+import shutil
+
+from rich import box
+from rich.console import Console
+from rich.table import Table as RichTable
+from rich.text import Text
+
+from bayesdesign.report.page import Page
+
+MOST_ROWS = 60
+
+
+def _text(words: str, style: str = "") -> Text:
+    return Text("".join(each if each.isprintable() or each == "\n" else " " for each in words), style)
+
+
+def as_text(page: Page, colour: bool = False) -> str:
+    """The title, the main tables, the answer and the notes."""
+    width = shutil.get_terminal_size((120, 24)).columns
+    console = Console(file=(stream := io.StringIO()), width=width, force_terminal=colour, force_jupyter=False)
+    console.print(_text(page.title, "bold"))
+    for table in page.tables:
+        if table.brief:
+            grid = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+            for name in table.header:
+                grid.add_column(_text(name), overflow="fold")
+            for row in table.cells(MOST_ROWS):
+                grid.add_row(*map(_text, row))
+            console.print(Text(), _text(table.title, "italic"), grid, sep="\n")
+            if len(table.rows) > MOST_ROWS:
+                console.print(_text(f"... and {len(table.rows) - MOST_ROWS:,} more rows"))
+    for sentences, style in ((page.answer, "bold"), ([f"Note: {note}" for note in page.notes], "")):
+        if sentences:
+            console.print(_text("\n" + "\n".join(sentences), style))
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines())

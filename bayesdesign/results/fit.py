@@ -1,0 +1,152 @@
+"""The result of fit and pilot."""
+
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from bayesdesign.files import compass
+from bayesdesign.files.disk import distinct_file_names
+from bayesdesign.files.documents import to_yaml
+from bayesdesign.files.spreadsheets import to_csv, unguarded
+from bayesdesign.planning.context import Document
+from bayesdesign.report.pages import fitting
+from bayesdesign.report.plots import estimates
+from bayesdesign.report.plots.style import Axes
+from bayesdesign.results.base import Files, Result, drawn_on, pick
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TRIALS, SUMMARY, SUBJECTS = "tables/trials.csv", "Fitting_results.csv", "subjects"
+
+
+def read_frame(path: Path) -> "pd.DataFrame":
+    """A per-trial table that a result saved."""
+    import pandas as pd
+
+    texts = dict.fromkeys(("participant", "model", "cue"), unguarded)
+    return pd.read_csv(path, converters=texts, keep_default_na=False, na_values=[""])
+
+
+class Fit(Result):
+    """Models fitted to data. A plot's model is by default the first."""
+
+    make_page = fitting.page
+
+    def __init__(
+        self,
+        document: Document,
+        inputs: dict[str, bytes] | None = None,
+        trials: dict[str, dict[str, Any]] | None = None,
+        posteriors: dict[str, Any] | None = None,
+    ) -> None:
+        super().__init__(document, inputs)
+        self._trials, self._posteriors = trials, posteriors or {}
+
+    @cached_property
+    def trials(self) -> "pd.DataFrame":
+        """Each trial's prediction, prediction error and latent state under each model, at the estimates."""
+        import pandas as pd
+
+        if self._trials is None:
+            assert self.folder is not None
+            return read_frame(self.folder / TRIALS)
+        frames = [pd.DataFrame({"model": model, **columns}) for model, columns in self._trials.items()]
+        return pd.concat(frames, ignore_index=True)
+
+    def _posterior_files(self) -> dict[str, str]:
+        models = list(self["models"]) * (self["scenario"]["analysis"]["method"] == "pymc")
+        return {model: f"posteriors/{name}.nc" for model, name in zip(models, distinct_file_names(models))}
+
+    def posterior(self, model: str | None = None) -> Any:
+        """A model's ArviZ object, in which each parameter has a ``participant`` dimension."""
+        files = self._posterior_files()
+        model = pick("posterior (from method: pymc)", model, files)
+        if model not in self._posteriors:
+            from bayesdesign.inference.samplers import az
+
+            assert self.folder is not None
+            self._posteriors[model] = az.from_netcdf(self.folder / files[model])
+        return self._posteriors[model]
+
+    def _own_files(self) -> Files:
+        yield TRIALS, lambda path: path.write_bytes(frame_to_csv(self.trials).encode())
+        for model, name in self._posterior_files().items():
+            yield name, partial(self._write_posterior, model)
+        for model, name in self.document.get("declarations", {}).items():
+            yield (
+                name,
+                to_yaml(
+                    self["models"][model]["declaration"], "The sampling prior is the pilot's estimated population."
+                ),
+            )
+        if self.document.get("compass_layout"):
+            yield from self._compass_files()
+
+    def _write_posterior(self, model: str, path: Path) -> None:
+        self.posterior(model).to_netcdf(str(path), engine="h5netcdf")
+
+    def _compass_files(self) -> Files:
+        fits = self["fits"]
+        rows = [
+            (f["participant"], f["parameters"]["alpha"], f["parameters"]["beta"], f["loglik"] and -f["loglik"])
+            for f in fits
+        ]
+        yield SUMMARY, to_csv(("Subject_ID", "Estimated_LR", "Estimated_InvTemp", "Negative_LogL"), rows)
+        names = {"trial": "Trial", "stimulus": "Stimulus", "choice": "Response", "outcome": "Reward"}
+        names |= {"choice_probability": "Response_likelihood", "prediction_error": "PE_estimate"}
+        for person, own in self.trials.groupby("participant", sort=False):
+            yield (
+                f"{SUBJECTS}/{compass.SUBJECT_FILES.format(id=person)}",
+                frame_to_csv(own[list(names)].rename(columns=names)),
+            )
+
+    def _parameter(self, model: str | None, parameter: str | None) -> tuple[str, str]:
+        about = self["models"][model := pick("model", model, self["models"])]
+        return model, pick("parameter", parameter, [*about["free"], *about["derived"]])
+
+    def plot_estimates(self, parameter: str | None = None, model: str | None = None, ax: Axes | None = None) -> Axes:
+        """Everyone's estimate of a parameter, with credible intervals under PyMC."""
+        model, parameter = self._parameter(model, parameter)
+        return drawn_on(
+            ax, partial(estimates.people, fits=[f for f in self["fits"] if f["model"] == model], parameter=parameter)
+        )
+
+    def plot_posterior(
+        self,
+        parameter: str | None = None,
+        participant: str | None = None,
+        model: str | None = None,
+        ax: Axes | None = None,
+    ) -> Axes:
+        """One person's posterior of a parameter."""
+        model, parameter = self._parameter(model, parameter)
+        person = pick(
+            "participant",
+            participant and str(participant),
+            (f["participant"] for f in self["fits"] if f["model"] == model),
+        )
+        draws = self.posterior(model).posterior[parameter].sel(participant=person).values
+        return drawn_on(ax, partial(estimates.density, values=draws, title=f"{parameter} of participant {person}"))
+
+    def plot_predictive(self, model: str | None = None, ax: Axes | None = None) -> Axes:
+        """The data against what the fitted model predicts."""
+        check = self["models"][model := pick("model", model, self["models"])]["_samples"]["predictive"]
+        return drawn_on(ax, partial(estimates.predictive, check=check, model=model, choice=bool(self["options"])))
+
+    def plot_selection(self, ax: Axes | None = None) -> Axes:
+        """The models' probabilities for the group."""
+        key = pick("comparison of models", None, self.document.keys() & {"selection"})
+        return drawn_on(ax, partial(estimates.group_selection, selection=self[key]))
+
+
+def frame_to_csv(frame: "pd.DataFrame") -> str:
+    """A per-trial table, with whole numbers written as such."""
+    columns = []
+    for name in frame.columns:
+        values = frame[name].tolist()
+        whole = str(name).lower() in ("choice", "outcome", "response", "reward")
+        columns.append(
+            [int(value) if value.is_integer() else value for value in map(float, values)] if whole else values
+        )
+    return to_csv(list(frame.columns), zip(*columns))

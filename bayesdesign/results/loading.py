@@ -1,0 +1,43 @@
+"""Open a saved result again."""
+
+import json
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.errors import InputError
+from bayesdesign.files import folder, inputs
+from bayesdesign.files.disk import read_bytes
+from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.fit import Fit
+from bayesdesign.results.others import Check, CompassPower, Export, Listing, Simulation
+
+KINDS = {
+    "run": Evaluation,
+    "evaluate": Evaluation,
+    "fit": Fit,
+    "pilot": Fit,
+    "compass": CompassPower,
+    "simulate": Simulation,
+    "export": Export,
+    "check": Check,
+    "list": Listing,
+}
+LARGEST = 4_000_000_000
+
+
+def load(path: str | PathLike[str]) -> Any:
+    """The result in an output folder, or in its results.json. No user code is run."""
+    path = Path(path) / folder.RESULTS if Path(path).is_dir() else Path(path)
+    content = read_bytes(path, LARGEST)
+    try:
+        document = json.loads(content)
+    except ValueError as error:
+        raise InputError(f"it is not JSON ({error}).", "Name an output folder.", source=str(path)) from None
+    folder.require_format(document, path)
+    if document.get("kind") not in KINDS:
+        raise InputError("it is not a saved result.", "Name an output folder.", source=str(path))
+    files = [file for file in (path.parent / inputs.FOLDER).rglob("*") if file.is_file()]
+    result = KINDS[document["kind"]](document, {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in files})
+    result.folder = path.parent
+    return result

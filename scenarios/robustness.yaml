@@ -1,0 +1,51 @@
+title: How far do the published designs depend on their assumptions?
+seed: 1
+
+models:
+  rw:
+    use: rw
+    sampling: {alpha: 0.926, sd: 0.2}
+  rwph_v:
+    use: rwph_v
+    sampling: {alpha0: 0.926, eta: 0.166, kappa: 0.857, sd: 0.2}
+  rwph_a:
+    use: rwph_a
+    sampling: {alpha0: 0.926, eta: 0.166, kappa: 0.857, sd: 0.2}
+  rwph_va:
+    use: rwph_va
+    sampling: {alpha0: 0.926, eta: 0.166, kappa: 0.857, mix: 0.5, sd: 0.2}
+
+analysis: {method: mle, evidence: bic}
+simulations: 1000
+
+goals:
+  selection: {type: model_selection}
+
+designs:
+  reversal:
+    cues: [A, B]
+    stages:
+      - {trials: 60, p_cs: {A: 0.6, B: 0.4}, p_us: {A: 0.3333, B: 0}}
+      - {trials: 60, p_cs: {A: 0.4103, B: 0.5897}, p_us: {A: 0, B: 0.3043}}
+  published_point:
+    cues: [A, B]
+    stages:
+      - {trials: 60, p_cs: {A: 0.312, B: 0.688}, p_us: {A: 0.377, B: 0.992}}
+      - {trials: 60, p_cs: {A: 0.419, B: 0.581}, p_us: {A: 0.651, B: 0.020}}
+  published_vague:
+    cues: [A, B]
+    stages:
+      - {trials: 60, p_cs: {A: 0.562, B: 0.438}, p_us: {A: 0.655, B: 0.021}}
+      - {trials: 60, p_cs: {A: 0.250, B: 0.750}, p_us: {A: 0.430, B: 0.980}}
+
+robustness:
+  vague_priors:
+    models:  # `use` starts again from the stock sampling prior
+      rw: {use: rw}
+      rwph_v: {use: rwph_v}
+      rwph_a: {use: rwph_a}
+      rwph_va: {use: rwph_va}
+  double_noise: {noise: 2}
+  kalman_learners:
+    models:
+      krw: {use: krw, sampling: {sd: 0.2}}  # outside the fitted set
