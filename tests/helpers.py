@@ -1,0 +1,77 @@
+"""Small scenarios, and ways to call the product, that several test files use."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import bayesdesign as bd
+from bayesdesign.files.scenarios import Loaded, read_scenario
+from bayesdesign.model.draws import Draws
+
+ROOT = Path(__file__).parents[1]
+REFERENCE = ROOT / "tests" / "reference"
+PUBLIC_DATA = ROOT.parent / "shared" / "data"
+REFERENCE_FITS = ROOT.parent / "shared" / "reference" / "fits"
+needs_public_data = pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="the public data sets are not at hand")
+
+CONDITIONING = ["rw", "krw", "rwph_v", "rwph_a", "rwph_va", "baseline_gaussian"]
+CHOICE = ["rw_softmax", "rw_softmax_dual", "rw_softmax_sticky", "baseline_softmax", "dual_sticky"]
+COMPOUNDS = {"notation": "8A+/4A-/6B-/6AB+ | 6A-/8B+/6AB- | 2A?/2B?"}
+REVERSAL = {"reversal": {"trials": 80, "reversals": 3, "reward_probability": 0.8, "stimuli": 2}}
+COMMAND = [sys.executable, "-m", "bayesdesign"]
+
+
+def normal(mu, sigma):
+    return {"dist": "Normal", "mu": mu, "sigma": sigma}
+
+
+def uniform(lower, upper):
+    return {"dist": "Uniform", "lower": lower, "upper": upper}
+
+
+def one_model(use, design=None, **entry):
+    design = design or (REVERSAL if use in CHOICE else COMPOUNDS)
+    return {"models": {"m": {"use": use, **entry}}, "designs": {"d": design}}
+
+
+def two_models(**parts):
+    scenario = {"models": {"rw": {"use": "rw"}, "krw": {"use": "krw"}}, "designs": {"d": COMPOUNDS}, "simulations": 40}
+    return scenario | {"goals": {"g": {"type": "model_selection"}}} | parts
+
+
+def study_of(scenario):
+    return Loaded(read_scenario(scenario)).study
+
+
+def drawn(design, people, seed=0, **measurement):
+    """A design's task, and this many people's trials."""
+    study = study_of(one_model("rw", design) | {"measurement": measurement})
+    schedule = study.schedule(study.scenario.designs["d"])
+    return schedule.task, schedule.draw(Draws(seed, 0, people))
+
+
+def score(scenario, goal=None, **parts):
+    """The result of the goal g on the design d."""
+    return bd.evaluate(scenario | ({"goals": {"g": goal}} if goal else {}) | parts).designs["d"]["g"]
+
+
+def within(estimate, truth, errors=4.0):
+    """Whether a share lies within this many standard errors of the truth."""
+    return abs(estimate["value"] - truth) <= errors * (truth * (1 - truth) / estimate["total"]) ** 0.5
+
+
+def save(name, content):
+    Path(name).parent.mkdir(parents=True, exist_ok=True)
+    text = json.dumps(content) if isinstance(content, dict) else content
+    Path(name).write_bytes(text.encode() if isinstance(text, str) else text)
+    return str(name)
+
+
+def command(*arguments, status=0):
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=900)
+    assert done.returncode == status, done.stderr
+    assert "Traceback" not in done.stderr
+    return done

@@ -1,0 +1,110 @@
+"""The installed package, the manual's examples, the notebooks, and the report in a browser."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+import bayesdesign as bd
+from tests.helpers import ROOT, command, save
+from tests.test_output import HOSTILE, everything
+
+pytestmark = pytest.mark.slow
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(\w+)(?: title=\"(.+?)\")?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name)
+def test_a_pages_examples_run_in_order(page):
+    """A block with a title is a file, which a later block must use. Python and bayesdesign commands are run."""
+    namespace, unused = {}, set()
+    for language, title, text in BLOCK.findall(page.read_text()):
+        if title:
+            unused.add(save(title, text))
+        elif language == "python":
+            exec(compile(text, page.name, "exec"), namespace)
+        elif language == "sh":
+            for line in re.findall(r"^bayesdesign (.*)", text, re.MULTILINE):
+                arguments, _, target = line.partition(" > ")
+                printed = command(*shlex.split(arguments, comments=True)).stdout
+                assert printed
+                if target:
+                    save(target.split()[0], printed)
+        else:
+            assert language == "text", "give this example a title, so that it is run"
+        unused -= {name for name in unused if name in text and name != title}
+    assert not unused
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    assert all((page.parent / target).exists() for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()))
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem)
+def test_a_notebook_is_stored_with_output_and_runs(path):
+    notebook = nbformat.read(path, 4)
+    assert any("image/png" in output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", ()))
+    NotebookClient(notebook, timeout=900).execute()
+
+
+@pytest.mark.parametrize("template", ["compare", "power", "own_model", "pilot"])
+def test_a_template_runs_to_a_report_and_lists(template):
+    command("new", template)
+    command("run", f"{template}.yaml", "--out", "out")
+    command("export", "out", "--out", "lists")
+    assert (
+        "could not be drawn" not in Path("out/report.html").read_text() and Path("lists/psychopy/sub-001.csv").exists()
+    )
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_runs_outside_the_checkout(source):
+    """Only the package is installed afresh. Its dependencies are this environment's."""
+    if source == "wheel":
+        subprocess.run(
+            [sys.executable, "-m", "build", "--wheel", "--outdir", "dist", ROOT], check=True, capture_output=True
+        )
+    target = next(Path("dist").glob("*.whl")) if source == "wheel" else f"git+{ROOT.as_uri()}"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", target],
+        check=True,
+        capture_output=True,
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path("site").absolute())}
+    for arguments in (
+        ["run", "rw_vs_krw", "--set", "search.iterations=12"],
+        ["new", "own_model"],
+        ["check", "own_model.yaml"],
+    ):
+        subprocess.run(["site/bin/bayesdesign", *arguments], check=True, env=environment, capture_output=True)
+    assert list(Path("site/bayesdesign").rglob("*.nbi")) and list(Path("results").glob("rw_vs_krw-*/report.html"))
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.parametrize("width", [1280, 375])
+def test_the_report_fits_the_window_and_runs_no_script(width):
+    from playwright.sync_api import sync_playwright
+
+    report = bd.run(everything(HOSTILE[0], HOSTILE), out="out").folder.absolute() / "report.html"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
+        )
+        page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(report.as_uri())
+        assert page.inner_text("h1") == HOSTILE[0]
+        assert page.evaluate("document.scripts.length") == 0
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        assert page.evaluate(
+            "document.images.length > 9 && [...document.images].every(image => image.naturalWidth > 0)"
+        )
+        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]

@@ -1,0 +1,86 @@
+"""Melinscak and Bach's figures, as a separate slow implementation reproduces them, and the searches."""
+
+import pandas as pd
+import pytest
+
+import bayesdesign as bd
+from tests.helpers import REFERENCE, REFERENCE_FITS, drawn
+from tests.test_designs import longest_run
+
+pytestmark = pytest.mark.slow
+SCENARIOS = {1: "rw_vs_krw", 2: "rw_vs_rwph"}
+
+
+def run(name, **options):
+    result = bd.run(name, **options)
+    print(result.answer)
+    return result
+
+
+@pytest.mark.parametrize("prior", ["point", "vague"])
+@pytest.mark.parametrize("number", SCENARIOS)
+def test_the_twelve_accuracies(number, prior):
+    rows = pd.read_csv(REFERENCE / "model_selection.csv").query("scenario == @number and sampling_prior == @prior")
+    found = bd.evaluate(SCENARIOS[number] + "_vague" * (prior == "vague"), set={"simulations": 2000}).table
+    print(found.to_string())
+    assert found.set_index("design")["value"].to_dict() == pytest.approx(
+        rows.groupby("design")["accuracy"].first().to_dict(), abs=0.03
+    )
+
+
+def test_the_learning_rate_errors():
+    found = bd.evaluate("learning_rate", set={"simulations": 20_000}).table
+    print(found.to_string())
+    assert found["value"].tolist() == pytest.approx([0.0365, 0.0295], abs=0.003)
+
+
+@pytest.mark.skipif(not REFERENCE_FITS.is_dir(), reason="the reference fits are not at hand")
+@pytest.mark.parametrize("name", SCENARIOS.values())
+def test_the_fitter_finds_the_best_known_maxima(name):
+    best = pd.read_csv(REFERENCE_FITS / f"{name}_best_loglik.csv", dtype={"participant": str}).melt(
+        "participant", var_name="model", value_name="known"
+    )
+    fits = bd.fit(name, REFERENCE_FITS / f"{name}_trials.csv").table.merge(best)
+    fits["known_bic"] = fits["bic"] + 2 * (fits["loglik"] - fits["known"])
+    ours, theirs = (fits.groupby("participant")[column].idxmin() for column in ("bic", "known_bic"))
+    same, close = (ours == theirs).mean(), ((fits["known"] - fits["loglik"])[theirs] <= 0.1).mean()
+    print(len(ours), same, close)
+    assert same >= 0.97 and close >= 0.95
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize(("name", "least"), [("rw_vs_krw", 0.99), ("rw_vs_rwph", 0.955)])
+def test_the_search_tells_the_models_apart(name, least, seed):
+    assert run(name, seed=seed, set={"designs": {}}).designs["optimized"]["selection"]["value"] >= least
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_the_search_measures_the_learning_rate(seed):
+    assert run("learning_rate", seed=seed, set={"simulations": 20_000}).designs["optimized"]["error"]["value"] <= 0.031
+
+
+def test_selection_with_a_floor_on_recovery():
+    found = run("select_and_recover").designs
+    assert found["optimized"]["selection"]["value"] >= 0.88 and found["optimized"]["recovery"]["value"] >= 0.8
+    assert [score["value"] for score in found["backward_blocking"].values()] == pytest.approx([0.58, 0.06], abs=0.03)
+
+
+def test_a_shock_budget():
+    result = run("shock_budget")
+    assert result.designs["reversal"]["selection"]["value"] == pytest.approx(0.81, abs=0.03)
+    assert result.designs["optimized"]["selection"]["value"] >= 0.89
+    _, trials = drawn(result.optimized, 10_000)
+    assert trials.outcome.sum(axis=1).max() <= 24 and max(map(longest_run, trials.type)) <= 3
+
+
+def test_a_sequence_of_thirty_trials():
+    assert run("sequence_krw_short").designs["optimized"]["selection"]["value"] >= 0.97
+
+
+def test_a_weak_design_names_false_winners_for_a_group():
+    rates = {
+        name: goals["selection"]["false_winner_rate"]["value"]
+        for name, goals in bd.evaluate("group_selection").designs.items()
+    }
+    print(rates)
+    assert rates["backward_blocking"] > 0.9 and rates["published_vague"] < 0.12

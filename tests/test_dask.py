@@ -1,0 +1,42 @@
+"""The same jobs on a real scheduler and worker processes on loopback."""
+
+import os
+import signal
+import socket
+import threading
+import time
+
+import pytest
+from distributed import Client, LocalCluster
+
+import bayesdesign as bd
+from tests.helpers import REVERSAL, ROOT, save, two_models
+
+
+def test_a_users_model_gives_the_same_answer_on_dask_with_a_worker_killed():
+    save("mine.py", (ROOT / "models/dual_sticky.py").read_text())
+    scenario = two_models(
+        models={"a": {"use": "mine.py"}, "b": {"use": "rw_softmax"}}, designs={"d": REVERSAL}, simulations=8000
+    )
+    cluster = LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50)
+    with cluster, Client(cluster) as client:
+        processes, killed = client.run(os.getpid), []
+
+        def kill_a_busy_worker():
+            while not (busy := [worker for worker, tasks in client.processing().items() if tasks]):
+                time.sleep(0.01)
+            os.kill(processes[busy[0]], signal.SIGKILL)
+            killed.append(busy[0])
+
+        threading.Thread(target=kill_a_busy_worker, daemon=True).start()
+        assert bd.evaluate(scenario, scheduler=cluster.scheduler_address).designs == bd.evaluate(scenario).designs
+        assert killed
+        data = bd.simulate(scenario, model="a", participants=30)
+        assert bd.fit(scenario, data, scheduler=client).document == bd.fit(scenario, data).document
+
+
+def test_an_unreachable_scheduler_is_a_clear_error():
+    with socket.socket() as reserved:
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(bd.InputError, match="no Dask scheduler answers"):
+            bd.evaluate(two_models(), scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")

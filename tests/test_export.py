@@ -1,0 +1,85 @@
+"""Exported lists keep each tool's rules and the design's, and can be read back."""
+
+import json
+import keyword
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import bayesdesign as bd
+from tests.helpers import COMPOUNDS, REVERSAL, drawn, one_model, save, score, two_models
+
+NAMED = {"notation": "6(CS+)+/4(CS+)-/10(CS-)- | 4(CS+)(CS-)+ | 2(CS-)?", "limits": {"max_run": 4}}
+
+
+@pytest.mark.parametrize("design", [NAMED, COMPOUNDS, REVERSAL])
+def test_all_formats_read_back_as_the_same_lists(design):
+    exported = bd.export(one_model("rw", design), participants=4, out="lists").trials
+    for place in ("lists", "lists/psychopy", "lists/jspsych/*.json", "lists/bids"):
+        task, trials = drawn({"trial_list": place}, 4)
+        outcomes = exported[["outcome_0", "outcome_1"] if task.options else ["outcome"]]
+        assert [task.labels[k] for k in trials.type.ravel()] == exported["stimulus" if task.options else "cue"].astype(
+            str
+        ).tolist()
+        np.testing.assert_array_equal(trials.outcome.reshape(outcomes.shape), outcomes)
+        np.testing.assert_array_equal(
+            [~trials.learns.ravel(), trials.stage.ravel() + 1], exported[["probe", "stage"]].T
+        )
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        two_models(),
+        two_models(models={"a": {"use": "rw_softmax"}, "b": {"use": "rw_softmax_sticky"}}, designs={"d": REVERSAL}),
+    ],
+)
+def test_an_exported_list_scores_as_its_design(scenario):
+    bd.export(scenario, participants=200, formats="psychopy", out="lists")
+    first, second = (
+        score(scenario, simulations=1500),
+        score(scenario, simulations=1500, designs={"d": {"trial_list": "lists"}}),
+    )
+    assert abs(first["value"] - second["value"]) < 4 * (2 * first["value"] * (1 - first["value"]) / 3000) ** 0.5
+
+
+def test_lists_are_seeded_and_counterbalanced():
+    scenario = one_model("rw", NAMED)
+    trials = bd.export(scenario, participants=6, stimuli=["circle", "square"]).trials
+    assert Counter(trials[trials["cue"] == "CS+"].groupby("participant")["shown_1"].first()) == {
+        "circle": 3,
+        "square": 3,
+    }
+    assert trials.head(52).equals(bd.export(scenario, participants=2, stimuli=["circle", "square"]).trials)
+    assert not trials["cue"].equals(bd.export(scenario, participants=6, seed=2).trials["cue"])
+    sure = {"reversal": {"trials": 10, "reversals": 0, "reward_probability": 1, "options": 3}}
+    first = bd.export(one_model("rw_softmax", sure), participants=6).trials.query("trial == 1")
+    assert first[["outcome_0", "outcome_1", "outcome_2"]].sum().tolist() == [2, 2, 2]
+
+
+def test_each_tools_rules():
+    bd.export(one_model("rw", NAMED), participants=2, out="lists")
+    header = list(pd.read_csv("lists/psychopy/sub-001.csv"))
+    assert all(re.fullmatch(r"[a-z]\w*", name) and not keyword.iskeyword(name) for name in header)
+    assert all(list(trial) == header for trial in json.loads(Path("lists/jspsych/sub-001.json").read_text()))
+    (table,) = Path("lists/bids/sub-001/beh").glob("*.tsv")
+    cells = pd.read_csv(table, sep="\t", dtype=str, keep_default_na=False)
+    sidecar = json.loads(table.with_suffix(".json").read_text())
+    assert re.fullmatch(rf"sub-001_task-{sidecar['TaskName']}_beh\.tsv", table.name) and sidecar["TaskName"].isalnum()
+    assert (
+        set(cells) == set(sidecar) - {"TaskName"} and (cells != "").all(axis=None) and (cells["cue_2"] == "n/a").any()
+    )
+    assert {"Name", "BIDSVersion"} <= json.loads(Path("lists/bids/dataset_description.json").read_text()).keys()
+
+
+def test_a_labs_own_lists_of_unequal_length():
+    save("lists.csv", "Our lists\nList;Cue;Outcome\n1;tone;1\n1;tone light;0\n\n2;light;1\n2;tone;0\n2;tone;1\n")
+    task, trials = drawn({"trial_list": "lists.csv"}, 3)
+    assert task.cue_names == ("light", "tone")
+    assert trials.type.tolist() == [[1, 2, -1], [0, 1, 1], [1, 2, -1]]
+    with pytest.raises(bd.InputError, match="list 2 gives 2 outcomes"):
+        drawn({"trial_list": "lists.csv", "limits": {"max_us": 1}}, 1)
