@@ -1,0 +1,186 @@
+"""Print each figure beside its baseline, as rows of a Markdown table."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import bayesdesign as bd
+from bayesdesign.designs.schedule import measured
+from bayesdesign.engine.programs import pack
+from bayesdesign.engine.workers import open_workers
+from bayesdesign.files.scenarios import Loaded, read_scenario
+from bayesdesign.goals.scorer import Cohort, Need
+from bayesdesign.model.draws import Draws
+from bayesdesign.planning.pipeline import Pipeline
+from benchmarks import baseline
+from benchmarks.measure import command, seconds
+
+Rows = Iterator[tuple[str, str, str, str]]
+SOURCES = {"rw": "rw_vs_krw", "krw": "rw_vs_krw", "rwph_va": "rw_vs_rwph"}
+
+
+def pipeline(scenario: str, design: str, model: str) -> Pipeline:
+    study = Loaded(read_scenario(scenario)).study
+    need = Need(Cohort(model, study.models[model]), 1, (model,))
+    made = Pipeline.of(study, study.schedule(study.scenario.designs[design]), need, 1)
+    made(0, 2)
+    return made
+
+
+@cache
+def plain_fit(model: str) -> float:
+    """The baseline's seconds per fit."""
+    made, random = pipeline(SOURCES[model], "published_point", model), np.random.default_rng(0)
+    trials, x = made.simulate(0, 4)[1], made.schedule.task.presence
+    people = zip(trials.type, trials.outcome, trials.response)
+    return seconds(lambda: [baseline.fit_conditioning(model, x[kinds], us, y, random) for kinds, us, y in people]) / 4
+
+
+@cache
+def plain_softmax() -> float:
+    """The baseline's seconds per participant at 450 trials."""
+    random = np.random.default_rng(0)
+    return seconds(lambda: [baseline.softmax_participant(450, random) for _ in range(30)]) / 30
+
+
+def ratio(slow: float, fast: float) -> str:
+    return f"{slow / fast:,.0f}x" if slow > 20 * fast else f"{slow / fast:.2f}x"
+
+
+def fits() -> Rows:
+    for model, scenario in SOURCES.items():
+        made = pipeline(scenario, "published_point", model)
+        ours = seconds(lambda made=made: made(0, 1000), 3) / 1000  # type: ignore[misc]
+        yield (
+            f"`{model}` fits per core-second",
+            f"{1 / ours:,.0f}",
+            f"{1 / plain_fit(model):.2f}",
+            ratio(plain_fit(model), ours),
+        )
+
+
+def softmax() -> Rows:
+    made, draws = pipeline("compass_application", "five_times_longer", "rw"), Draws(1, 0, 200)
+    parameters, trials, _ = made.simulate(0, 200)
+    planned, fields = measured(made.schedule, made.measurement, draws), pack(trials, 2)
+    steps: dict[str, Callable[[], object]] = {
+        "all": lambda: made(0, 200),
+        "drawing trials": lambda: measured(made.schedule, made.measurement, draws),
+        "simulating": lambda: made.simulator(parameters, planned, draws),
+        "packing": lambda: pack(trials, 2),
+        "fitting": lambda: made.fitters["rw"](trials, fields, draws),
+    }
+    with open_workers(1, None, print):  # as in a run; steps take turns, so that a busy moment hits them all alike
+        rounds = [{name: seconds(step) / 200 for name, step in steps.items()} for _ in range(40)]
+    times = {name: min(each[name] for each in rounds) for name in steps}
+    ours = times.pop("all")
+    yield (
+        "Softmax RW, 450 trials, per person",
+        f"{1e3 * ours:.3f} ms",
+        f"{1e3 * plain_softmax():.0f} ms",
+        ratio(plain_softmax(), ours),
+    )
+    yield from ((f"... of which {name}", f"{1e3 * time:.3f} ms", "", "") for name, time in times.items())
+
+
+def power_study(*arguments: str, studies: int = 250, people: int = 150, trials: int = 450) -> Any:
+    goal = {"type": "internal_correlation", "parameter": "alpha", "participants": people, "threshold": 0.5}
+    task = {"reversal": {"trials": trials, "reversals": trials // 18, "reward_probability": 0.9, "stimuli": 2}}
+    return command(
+        "evaluate", "compass_application", *arguments, simulations=studies, goals={"g": goal}, designs={"d": task}
+    )
+
+
+def power() -> Rows:
+    power_study(studies=2)
+    usual, plain = power_study("--workers=2"), 37_500 * plain_softmax() / 2
+    yield "250 studies x 150 people x 450 trials", str(usual), f"{plain:,.0f} s", ratio(plain, usual.seconds)
+    for key, value in (("studies", 2500), ("people", 1500), ("trials", 4500)):
+        larger = power_study("--workers=2", **{key: value})
+        yield (
+            f"... with ten times the {key}",
+            str(larger),
+            str(usual),
+            f"{larger.seconds / usual.seconds:.1f}x the time",
+        )
+
+
+def cores() -> Rows:
+    """The faster of two runs each."""
+    runs = [[power_study(f"--workers={count}", studies=2500).seconds for count in (1, 2)] for _ in range(2)]
+    one, two = np.min(runs, axis=0)
+    yield "2,500 studies on two cores against one", f"{two:.3g} s", f"{one:.3g} s", ratio(one, two)
+
+
+def start() -> Rows:
+    bare = seconds(
+        lambda: subprocess.run([sys.executable, "-c", "import numpy, scipy.stats, numba, matplotlib.figure"]), 3
+    )
+    for name, arguments in (
+        ("`--help`", ["--help"]),
+        ("Small warm `evaluate`, with its report", ["evaluate", "rw_vs_krw", "--set=simulations=50"]),
+    ):
+        ours = min(command(*arguments).seconds for _ in range(3))
+        yield name, f"{ours:.2f} s", f"{bare:.2f} s to import the libraries", f"{ours / bare:.2f}x the time"
+
+
+def runs() -> Rows:
+    """The baseline is for the fits that the paper's procedure needs: 285 x 32 and 4 x 256 data sets per model."""
+    for scenario, models in (("rw_vs_krw", ["rw", "krw"]), ("rw_vs_rwph", ["rw", *["rwph_va"] * 3])):
+        done = command("run", scenario, "--workers=2")
+        plain = (285 * 32 + 4 * 256) * len(models) * sum(map(plain_fit, models)) / 2
+        yield f"`run {scenario}`", str(done), f"{plain / 3600:.1f} h", ratio(plain, done.seconds)
+
+
+def heat_maps() -> Rows:
+    done = command("run", "compass_heat_maps", "--workers=2", "--json")
+    cells = done.document["sweep"]["cells"]
+    plain = sum(1000 * cell["people"]["recruited"] * cell["trials"] for cell in cells) * plain_softmax() / 450 / 2
+    yield f"The heat maps, {len(cells)} cells", str(done), f"{plain / 3600:,.0f} h", ratio(plain, done.seconds)
+
+
+def hierarchical() -> Rows:
+    with tempfile.TemporaryDirectory() as folder:
+        scenario, data = bd.new("pilot", folder)[0], Path(folder, "data.csv")
+        data.write_text(
+            bd.simulate(scenario, participants=40, set={"designs.reversal_task.reversal.trials": 128}).to_csv()
+        )
+        done = command("pilot", str(scenario), str(data), "--workers=2", "--json")
+        apart = command("fit", str(scenario), str(data), "--workers=2", "--set=analysis.method=pymc")
+    rhat = done.document["models"]["rw"]["population"]["diagnostics"]["rhat"]
+    yield (
+        "Hierarchical fit, 40 people x 128 trials",
+        f"{done}, R-hat {rhat:.3f}",
+        f"{apart.seconds:.3g} s separately",
+        f"{done.seconds / apart.seconds:.1f}x the time",
+    )
+
+
+def pymc_goal() -> Rows:
+    done = command("evaluate", "pymc_selection", "--workers=2")
+    point = command("evaluate", "pymc_selection", "--workers=2", analysis={})
+    yield (
+        "`evaluate pymc_selection`",
+        str(done),
+        f"{point.seconds:.3g} s by mle",
+        f"{done.seconds / point.seconds:.0f}x the time",
+    )
+
+
+BENCHMARKS = {
+    each.__name__: each for each in (start, fits, softmax, power, cores, runs, hierarchical, pymc_goal, heat_maps)
+}
+
+if __name__ == "__main__":
+    if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
+        sys.exit(f"Unknown benchmark {unknown.pop()!r}. Choose from: {', '.join(BENCHMARKS)}.")
+    print("| Measure | bayesdesign | Baseline | Ratio |\n|---|---|---|---|")
+    for chosen in sys.argv[1:] or BENCHMARKS:
+        for row in BENCHMARKS[chosen]():
+            print("|", " | ".join(row), "|", flush=True)

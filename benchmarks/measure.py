@@ -1,0 +1,52 @@
+"""Time a function, or a whole command with its peak memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+
+def seconds(function: Callable[[], object], repeats: int = 1) -> float:
+    """The shortest of several calls."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+@dataclass(frozen=True)
+class Finished:
+    """A command's wall time, peak memory and output."""
+
+    seconds: float
+    megabytes: float
+    output: bytes
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.3g} s, {self.megabytes:.0f} MB"
+
+    @property
+    def document(self) -> Any:
+        return json.loads(self.output)
+
+
+def command(*arguments: str, **changes: Any) -> Finished:
+    """Run bayesdesign in an empty folder. ``changes`` are --set values."""
+    settings = [f"--set={key}={json.dumps(value)}" for key, value in changes.items()]
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as output:
+        start = time.perf_counter()
+        line = [sys.executable, "-m", "bayesdesign", *arguments, *settings]
+        process = subprocess.Popen(line, cwd=folder, stdout=output, stderr=subprocess.DEVNULL)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        elapsed = time.perf_counter() - start
+        if process.returncode:
+            raise RuntimeError(f"{line} failed")
+        output.seek(0)
+        return Finished(elapsed, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
