@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from bayesdesign.designs.cues import Present, split_label
 from bayesdesign.errors import InputError, shorten
@@ -27,13 +28,26 @@ def identifiers(table: Table, column: str) -> list[str]:
         return text
 
     ids = [str(each) for each in table.converted(column, convert)]
-    counts = Counter(ids)
-    for row, own in enumerate(ids):
-        for other in ids[max(row - 1, 0) : row + 2] if counts[own] == 1 else ():
-            if counts[other] > 1 and re.search(rf"(?<![^\W_]){re.escape(other)}(?![^\W_])", own):
-                with table.blamed(row, column):
-                    raise _doubt(own, other)
+    _refuse_strays(table, column, ids)
     return ids
+
+
+def _refuse_strays(table: Table, column: str, ids: list[str]) -> None:
+    """An id on a single row is suspect if it holds its neighbour's id, or interrupts a person's unbroken rows.
+
+    People who take turns down the table have gaps everywhere, so one of them may well have a single trial.
+    """
+    counts = Counter(ids)
+    runs = Counter(person for person, _ in groupby(each for each in ids if counts[each] > 1))
+    for row in (row for row, own in enumerate(ids) if counts[own] == 1):
+        own, others = ids[row], [other for other in ids[max(row - 1, 0) : row + 2] if counts[other] > 1]
+        with table.blamed(row, column):
+            for other in others:
+                if re.search(rf"(?<![^\W_]){re.escape(other)}(?![^\W_])", own):
+                    raise _doubt(own, other)
+            if len(others) == 2 and others[0] == others[1] and runs[others[0]] == 1:
+                problem = f"{own!r} has this one row, in the middle of those of {others[0]!r}."
+                raise InputError(problem, "Correct the id, or move the row if it is another person's.")
 
 
 def _doubt(first: str, second: str) -> InputError:
