@@ -1,5 +1,6 @@
 """PyMC against the textbook likelihoods, SciPy's densities and quadrature."""
 
+import json
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,18 @@ from scipy import integrate, special, stats
 
 import bayesdesign as bd
 from tests import textbook
-from tests.helpers import CHOICE, CONDITIONING, PUBLIC_DATA, ROOT, needs_public_data, normal, one_model, study_of
+from tests.helpers import (
+    CHOICE,
+    CONDITIONING,
+    PUBLIC_DATA,
+    ROOT,
+    command,
+    needs_public_data,
+    normal,
+    one_model,
+    save,
+    study_of,
+)
 
 PRIORS = {"alpha": {"dist": "Beta", "alpha": 2, "beta": 2}, "beta": {"dist": "Gamma", "alpha": 3, "beta": 0.75}}
 TWO_PARAMETERS = one_model("rw_softmax", sampling={"alpha": normal(0.4, 0.1), "beta": normal(4, 1)}, fitting=PRIORS)
@@ -172,6 +184,16 @@ def test_zorowitzs_posterior_means_with_a_user_written_model():
     fits = bd.fit(scenario | {"data": {"columns": {"participant": "subject"}}}, rows).table
     np.testing.assert_allclose(fits["beta"], [4.8, 2.9, 8.6], atol=0.5)
     np.testing.assert_allclose(fits[["eta_p", "eta_n"]], [[0.33, 0.04], [0.79, 0.93], [0.54, 0.95]], atol=0.03)
+
+
+@pytest.mark.slow
+def test_the_first_run_on_a_machine_gives_the_same_answer_as_later_ones(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTENSOR_FLAGS", f"base_compiledir={tmp_path / 'empty_cache'}")
+    scenario = one_model("rw_softmax_sticky") | {"analysis": {"method": "pymc", "draws": 200, "tune": 200, "chains": 2}}
+    files = save("s.yaml", scenario), save("data.csv", bd.simulate(scenario, participants=6).data.to_csv(index=False))
+    for setting in ("analysis.pooling=hierarchical", "analysis.evidence=smc"):
+        first, later = (json.loads(command("fit", *files, "--set", setting, "--json").stdout) for _ in range(2))
+        assert first["fits"] == later["fits"]
 
 
 @pytest.mark.slow

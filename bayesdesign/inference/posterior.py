@@ -98,7 +98,7 @@ class PosteriorFitter:
     ) -> tuple[Posterior, Any]:
         """Sample the hierarchical model. Also returns the trace, which has the population's parameters."""
         from bayesdesign.inference.pymc_models import hierarchical_model
-        from bayesdesign.inference.samplers import compile_nuts, nuts, population_convergence, thinned_nuts
+        from bayesdesign.inference.samplers import compile_nuts, nuts, population_convergence
 
         if len(people) < 3 or not self.priors:
             problem = f"a hierarchical fit has {len(people)} people and {len(self.priors)} free parameters."
@@ -114,7 +114,7 @@ class PosteriorFitter:
         compiled = compiled.with_data(centring=np.clip(centring, 0, 1))
         trace = nuts(compiled, self.analysis, seed + 1, cores)
         if population_convergence(trace, list(self.priors))[0] > RHAT:
-            trace = thinned_nuts(compiled, self.analysis, seed + 2, cores, thinning=3)
+            trace = nuts(compiled, self.analysis, seed + 2, cores, thinning=3)
         sampled = np.stack([np.moveaxis(trace.posterior[name].values, -1, 0) for name in self.priors], axis=-1)
         fits = self.point(trials, fields, Draws(seed, 0, len(people)))
         return self._summarise(fits, sampled, np.zeros(sampled.shape[:3], bool), trials, fields), trace

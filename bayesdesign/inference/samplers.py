@@ -6,7 +6,8 @@ NUTS is nutpie's, PyMC's compiled sampler. It swaps data without compiling again
 import math
 import threading
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
@@ -20,6 +21,7 @@ with warnings.catch_warnings():
     import arviz as az
     import nutpie
     import pymc as pm
+    import pytensor
 
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.programs import FIELDS
@@ -36,18 +38,34 @@ _pytensor = threading.RLock()  # building graphs and setting shared data are not
 _NEW_ARVIZ = not az.__version__.startswith("0.")
 
 
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """With fast math, new code and code from PyTensor's cache round differently, so one seed would give two chains."""
+    with _pytensor, pytensor.config.change_flags(numba__fastmath=False):
+        yield
+
+
 def compile_nuts(model: Any) -> Any:
     """A model compiled for NUTS."""
-    with _pytensor, warnings.catch_warnings():
+    with _compiling(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "PyTensor could not link to a BLAS")  # these models need none
         warnings.filterwarnings("ignore", category=NumbaPerformanceWarning)  # of products of tiny matrices
         return nutpie.compile_pymc_model(model)
 
 
-def nuts(compiled: Any, analysis: Analysis, seed: int, cores: int = 1) -> Any:
-    """The trace of one run."""
-    settings = {key: getattr(analysis, key) for key in ("draws", "tune", "chains", "target_accept")}
-    return nutpie.sample(compiled, **settings, seed=seed % 2**63, cores=cores, progress_bar=False, save_warmup=False)
+def nuts(compiled: Any, analysis: Analysis, seed: int, cores: int = 1, thinning: int = 1) -> Any:
+    """The trace of one run. With ``thinning`` it is that many times as long, and is then thinned to the usual size.
+
+    A kept draw counts as diverging if any that it stands for did.
+    """
+    settings = {key: getattr(analysis, key) for key in ("tune", "chains", "target_accept")}
+    settings |= {"draws": analysis.draws * thinning, "seed": seed % 2**63, "cores": cores}
+    trace = nutpie.sample(compiled, **settings, progress_bar=False, save_warmup=False)
+    if thinning > 1:
+        diverging = trace.sample_stats["diverging"].values.reshape(analysis.chains, -1, thinning).any(axis=2)
+        trace = trace.isel(draw=slice(None, None, thinning))
+        trace.sample_stats["diverging"].values[...] = diverging
+    return trace
 
 
 class _ReusableSMC(pm.smc.IMH):
@@ -77,10 +95,9 @@ class PersonSampler:
         compiled = replace(self.compiled.with_data(trials=fields[None].copy()), initial_point_func=start)
         wanted, thinning, accept = analysis.chains * analysis.draws * EFFICIENCY, 1, analysis.target_accept
         for attempt in range(ATTEMPTS):
-            settings = analysis.model_copy(update={"draws": analysis.draws * thinning, "target_accept": accept})
-            trace = nuts(compiled, settings, seed + attempt)
-            draws = np.stack([trace.posterior[name].values[:, ::thinning] for name in self.priors], axis=-1)
-            diverging = trace.sample_stats["diverging"].values.reshape(analysis.chains, -1, thinning).any(axis=2)
+            trace = nuts(compiled, analysis.model_copy(update={"target_accept": accept}), seed + attempt, 1, thinning)
+            draws = np.stack([trace.posterior[name].values for name in self.priors], axis=-1)
+            diverging = trace.sample_stats["diverging"].values
             rhat, ess = convergence(draws)
             if ess >= wanted and rhat <= RHAT and not diverging.any():
                 break
@@ -96,8 +113,6 @@ class PersonSampler:
 
     @cached_property
     def _forward(self) -> Any:
-        import pytensor
-
         inputs = [rv.type() for rv in self.model.free_RVs]
         transforms = [self.model.rvs_to_transforms[rv] for rv in self.model.free_RVs]
         moved = [
@@ -112,7 +127,7 @@ class PersonSampler:
     def log_marginal_likelihood(self, fields: Array, seed: int) -> float:
         """The log of the mean marginal likelihood over independent SMC runs, one per chain."""
         random, found = np.random.default_rng(seed), []
-        with _pytensor, np.errstate(all="ignore"):
+        with _compiling(), np.errstate(all="ignore"):
             smc = self._smc
             self.model["trials"].set_value(fields[None].copy())
             for _ in range(self.analysis.chains):
@@ -157,15 +172,6 @@ def population_convergence(trace: Any, names: Sequence[str]) -> tuple[float, flo
     watched = [trace.posterior[name].values for name in ("spread", *names, *(f"{name}_median" for name in names))]
     watched.append(trace.posterior["correlation"].values[..., rows, columns])
     return convergence(np.concatenate([np.atleast_3d(each) for each in watched], axis=2))
-
-
-def thinned_nuts(compiled: Any, analysis: Analysis, seed: int, cores: int, thinning: int) -> Any:
-    """A longer run, thinned to the usual size. A kept draw counts as diverging if any that it stands for did."""
-    trace = nuts(compiled, analysis.model_copy(update={"draws": analysis.draws * thinning}), seed, cores)
-    diverging = trace.sample_stats["diverging"].values.reshape(analysis.chains, -1, thinning).any(axis=2)
-    trace = trace.isel(draw=slice(None, None, thinning))
-    trace.sample_stats["diverging"].values[...] = diverging
-    return trace
 
 
 def loo(pointwise: Array) -> tuple[float, int]:
