@@ -203,7 +203,7 @@ def main() -> None:
         sys.exit(2)
     except SystemExit as leaving:
         if leaving.code == 130:
-            print("\nStopped. The same command carries on from the last finished step.", file=sys.stderr)
+            print("\nStopped. The same command carries on from any checkpoint, or else starts again.", file=sys.stderr)
         raise
     finally:
         gc.freeze()  # spares the exit a last scan of them

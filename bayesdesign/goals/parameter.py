@@ -43,7 +43,7 @@ class Subject:
             "fit_with": self.fitted,
             "people": {"recruited": sum(len(s.truth) for s in samples) // studies, "analysed": analysed / studies},
             "fits": bookkeeping(samples, [self.fitted]),
-            "recovery": recovery(samples, self.fitted, len(self.setting.fitted[self.fitted].names)),
+            "recovery": recovery(samples, self.fitted),
         }
 
 
@@ -102,7 +102,7 @@ class Target(Subject):
         return Measured(sample, *(column.reshape(-1, people) for column in columns))
 
 
-def recovery(samples: Sequence[Sample], fitted: str, parameters: int) -> Score:
+def recovery(samples: Sequence[Sample], fitted: str) -> Score:
     """True against estimated values of every free or derived quantity, and how their errors trade off."""
     fits = samples[0].fits[fitted]
     used = [sample.stayed & sample.fits[fitted].ok for sample in samples]
@@ -111,7 +111,7 @@ def recovery(samples: Sequence[Sample], fitted: str, parameters: int) -> Score:
         return np.concatenate([table[keep, j] for table, keep in zip(tables, used)])
 
     rows, errors = {}, {}
-    for name in (*fits.free, *fits.names[parameters:]):
+    for name in fits.estimated:
         j = fits.names.index(name)
         estimated = column([sample.fits[fitted].estimates for sample in samples], j)
         finite = np.isfinite(estimated)

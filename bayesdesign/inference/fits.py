@@ -35,6 +35,7 @@ class Fits:
 
     names: tuple[str, ...]  # the columns of estimates and at_bound: all parameters, then derived quantities
     free: tuple[str, ...]
+    derived: tuple[str, ...]
     estimates: Array
     at_bound: Array
     loglik: Array
@@ -46,6 +47,11 @@ class Fits:
     def ok(self) -> Array:
         """Who has estimates."""
         return self.flags & Flag.failed == 0
+
+    @property
+    def estimated(self) -> tuple[str, ...]:
+        """The quantities that are worth reporting."""
+        return self.free + self.derived
 
     def criterion(self, name: str) -> Array:
         """BIC or AIC."""

@@ -138,6 +138,5 @@ class PointFitter:
         )
         flags = np.where(failed, Flag.failed.value, flags).astype(np.uint16)
         evidence = -penalised(loglik, len(free), scored, self.criterion) / 2
-        return Fits(
-            self.names, free, self.derive(parameters), at_bound, loglik, scored.astype(np.int32), evidence, flags
-        )
+        estimates, derived = self.derive(parameters), self.names[len(self.fitting) :]
+        return Fits(self.names, free, derived, estimates, at_bound, loglik, scored.astype(np.int32), evidence, flags)

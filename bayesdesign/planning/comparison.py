@@ -105,7 +105,7 @@ def compare_groups(study: Study, dataset: Dataset, fits: Mapping[str, Fits]) -> 
     rows: list[Document] = []
     separate = study.scenario.analysis.pooling == "none"
     for model, each in fits.items():
-        for name in (*each.free, *each.names[len(study.models[model].names) :]):
+        for name in each.estimated:
             column = each.estimates[:, each.names.index(name)]
             masks = {group: mask & each.ok & np.isfinite(column) for group, mask in members.items()}
             means = {group: _mean(column[mask], separate) for group, mask in masks.items()}

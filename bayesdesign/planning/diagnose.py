@@ -24,7 +24,7 @@ def diagnose(study: Study, name: str, schedule: Schedule) -> Document:
     compiled, people = compile_model(model, task), int(np.clip(400_000 // schedule.length, 30, PEOPLE))
     pipeline = Pipeline.of(study.changed(analysis=Analysis()), schedule, Need(Cohort(name, model), people, (name,)), 0)
     truth, trials, diverged = pipeline.simulate(0, people)
-    fits = pipeline(0, people).fits[name]
+    fits = pipeline.analyse(0, truth, trials, diverged).fits[name]
     ok = fits.ok & ~diverged
     found: Document = {"people": people, "diverged": int(diverged.sum()), "analysed": int(ok.sum())}
     if ok.sum() < 4:

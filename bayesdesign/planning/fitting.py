@@ -16,7 +16,7 @@ from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.planning import comparison, population, predictions
 from bayesdesign.planning.context import Context, Document
 from bayesdesign.planning.dataset import Dataset
-from bayesdesign.planning.pipeline import TRIALS_PER_JOB, spans
+from bayesdesign.planning.pipeline import job_size, spans
 from bayesdesign.planning.study import Study
 from bayesdesign.spec.models import Analysis
 
@@ -41,7 +41,7 @@ def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool =
         records.append(_records(name, fits[name], posterior, dataset))
         result.trials[name] = predictions.per_trial(model, dataset, found)
         result.document["models"][name] = summary = {"free": list(found.free), "fits": count_flags([found.flags])}
-        summary["derived"] = list(found.names[len(model.names) :])
+        summary["derived"] = list(found.derived)
         replicates = predictions.replicates(model, dataset, found, posterior, seed_for(study.scenario.seed, name))
         summary["_samples"] = {"predictive": predictions.predictive_check(dataset, found, replicates)}
         if posterior:
@@ -67,8 +67,8 @@ def _fit(study: Study, name: str, dataset: Dataset, context: Context) -> tuple[F
         if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":
             posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)
             return posterior.fits, posterior, trace
-        most = min(TRIALS_PER_JOB // fields.shape[2], math.ceil(people / context.workers.count() / 2))
-        job, most = (fitter.separately, 1) if isinstance(fitter, PosteriorFitter) else (fitter, most)
+        most = job_size(study, people, fields.shape[2], context.workers)
+        job = fitter.separately if isinstance(fitter, PosteriorFitter) else fitter
         jobs = [partial(job, trials[i : i + n], fields[i : i + n], Draws(seed, i, n)) for i, n in spans(people, most)]
         parts: list[Any] = []
         for part in context.workers.map(jobs):

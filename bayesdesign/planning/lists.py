@@ -65,11 +65,11 @@ def simulated(study: Study, schedule: Schedule, model: str, people: int) -> tupl
     _require_size(people, schedule, limits.TABLE_ROWS)
     need = Need(Cohort(model, study.models[model]), people, ())
     pipeline = Pipeline.of(study, schedule, need, seed_for(study.scenario.seed, "simulate"))
-    _, trials, diverged = pipeline.simulate(0, people)
+    parameters, trials, diverged = pipeline.simulate(0, people)
     if diverged.any():
         problem = f"the learner diverged for {diverged.sum()} of {people} people."
         raise InputError(problem, "Narrow the sampling prior to where it is stable.", ("models", model))
-    sample = pipeline(0, people)
+    sample = pipeline.analyse(0, parameters, trials, diverged)
     trials = replace(trials, response=np.where(trials.scored, trials.response, np.nan))[sample.stayed]
     columns = data_columns(schedule.task, trials, tuple(str(i + 1) for i in np.flatnonzero(sample.stayed)))
     if (probe := trials.probes(schedule.task)).any():

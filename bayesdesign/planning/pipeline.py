@@ -62,7 +62,11 @@ class Pipeline:
         return parameters, *self.simulator(parameters, measured(self.schedule, self.measurement, draws), draws)
 
     def __call__(self, start: int, count: int) -> Sample:
-        parameters, trials, diverged = self.simulate(start, count)
+        return self.analyse(start, *self.simulate(start, count))
+
+    def analyse(self, start: int, parameters: Array, trials: Trials, diverged: Array) -> Sample:
+        """Fit the people whom ``simulate`` gave, and draw who drops out."""
+        count = len(parameters)
         if diverged.any():
             trials = replace(trials, scored=trials.scored & ~diverged[:, None])
         fields, fits = pack(trials, self.simulator.options), {}
@@ -96,6 +100,13 @@ def work(needs: Iterable[Need]) -> int:
     return sum(need.people * len(need.fitted) for need in merge(needs))
 
 
+def job_size(study: Study, people: int, trials: int, workers: Workers) -> int:
+    """The most people in one job. Every worker gets at least two jobs, and sampling one person is a job in itself."""
+    if study.scenario.analysis.method == "pymc":
+        return 1
+    return min(TRIALS_PER_JOB // trials, math.ceil(people / workers.count() / 2))
+
+
 def spans(people: int, most: int) -> Iterator[tuple[int, int]]:
     """The start and size of jobs of nearly equal size."""
     edges = np.linspace(0, people, math.ceil(people / max(most, 1)) + 1).round().astype(int).tolist()
@@ -114,8 +125,7 @@ def gather(
     """Simulate and fit everyone who is needed, once."""
     merged = merge(needs)
     pipelines = [Pipeline.of(study, schedule, need, seed, quick) for need in merged]
-    most = min(TRIALS_PER_JOB // schedule.length, math.ceil(sum(need.people for need in merged) / workers.count() / 2))
-    most = 1 if study.scenario.analysis.method == "pymc" else most
+    most = job_size(study, sum(need.people for need in merged), schedule.length, workers)
     jobs = (partial(run, *span) for need, run in zip(merged, pipelines) for span in spans(need.people, most))
     results = workers.map(jobs)
     samples: dict[Cohort, Sample] = {}

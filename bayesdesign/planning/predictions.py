@@ -95,8 +95,7 @@ def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: An
     """The posterior by participant, with the scored trials as observations."""
     from bayesdesign.inference.samplers import to_arviz
 
-    fits, trials = posterior.fits, dataset.trials
-    names = [*fits.free, *fits.names[len(model.names) :]]
+    fits, trials, names = posterior.fits, dataset.trials, posterior.fits.estimated
     groups: dict[str, dict[str, Array]] = {
         "posterior": {name: np.moveaxis(posterior.draws[..., fits.names.index(name)], 0, -1) for name in names},
         "sample_stats": {"diverging": posterior.diverging.sum(axis=0) > 0},
