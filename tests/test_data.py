@@ -163,6 +163,8 @@ def test_each_trial_has_its_prediction_error_and_state(ratings):
         (BARE, "participant,choice,outcome\np1,0,1\nP1,0,1\n", "line 3.*one person or two"),
         (BARE, "participant,choice,outcome\n7?,0,1\n7,0,1\n7,1,1\n", "line 2.*one person or two"),
         (BARE, "participant,choice,outcome\n7,0,1\n8,0,1\n7,1,1\n", "line 3.*'8' has this one row.*of '7'"),
+        (BARE, "participant,choice,outcome\ninf,0,1\n7,0,1\n7,1,1\n", "line 2.*'inf' has this one row"),
+        (BARE, "participant,choice,outcome\ns7,0,1\ns7,0,1\nTotal,0,2\n", "line 4.*'Total' has this one row"),
         (BARE, "participant,choice,outcome\nNaN,0,1\n7,0,1\n", "line 2.*not an id"),
         (BARE, "participant,choice,outcome\n1.23E+11,0,1\n", "spreadsheet has rounded"),
         (BARE, "participant,trial,choice,outcome\n1,2,0,1\n1,1,0,1\n", "line 3.*order"),
@@ -189,7 +191,7 @@ def test_what_is_ambiguous_or_wrong_is_named(scenario, text, message):
         bd.fit(scenario, save("data.csv", text))
 
 
-@pytest.mark.parametrize("ids", ["aaxbb", "xaabb", "aabbx", "abaxab"])
+@pytest.mark.parametrize("ids", ["aaxbb", "xaabb", "aabbx", "11223", "abaxab"])
 def test_a_person_who_left_after_one_trial_is_kept(ids):
     rows = pd.DataFrame({"participant": list(ids), "choice": np.arange(len(ids)) % 2, "outcome": 1})
     assert {fit["participant"]: fit["scored"] for fit in bd.fit(BARE, rows)["fits"]} == {k: ids.count(k) for k in ids}

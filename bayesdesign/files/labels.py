@@ -33,12 +33,13 @@ def identifiers(table: Table, column: str) -> list[str]:
 
 
 def _refuse_strays(table: Table, column: str, ids: list[str]) -> None:
-    """An id on a single row is suspect if it holds its neighbour's id, or interrupts a person's unbroken rows.
+    """Refuse an id on a single row if it looks like a slip or a note, and not like someone who left at once.
 
-    People who take turns down the table have gaps everywhere, so one of them may well have a single trial.
+    It does if it holds its neighbour's id, interrupts someone's otherwise unbroken rows, or is a word among numbers.
     """
     counts = Counter(ids)
     runs = Counter(person for person, _ in groupby(each for each in ids if counts[each] > 1))
+    numbered = all(re.search(r"\d", person) for person in runs)
     for row in (row for row, own in enumerate(ids) if counts[own] == 1):
         own, others = ids[row], [other for other in ids[max(row - 1, 0) : row + 2] if counts[other] > 1]
         with table.blamed(row, column):
@@ -48,6 +49,9 @@ def _refuse_strays(table: Table, column: str, ids: list[str]) -> None:
             if len(others) == 2 and others[0] == others[1] and runs[others[0]] == 1:
                 problem = f"{own!r} has this one row, in the middle of those of {others[0]!r}."
                 raise InputError(problem, "Correct the id, or move the row if it is another person's.")
+            if others and numbered and not re.search(r"\d", own):
+                problem = f"{own!r} has this one row, and the other ids are numbered."
+                raise InputError(problem, "Correct the id, or delete the row if it is a note or a total.")
 
 
 def _doubt(first: str, second: str) -> InputError:
