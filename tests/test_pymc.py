@@ -187,13 +187,14 @@ def test_zorowitzs_posterior_means_with_a_user_written_model():
 
 
 @pytest.mark.slow
-def test_the_first_run_on_a_machine_gives_the_same_answer_as_later_ones(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("setting", "people"), [({"pooling": "hierarchical"}, 40), ({"evidence": "smc"}, 4)])
+def test_the_first_run_on_a_machine_gives_the_same_answer_as_later_ones(setting, people, tmp_path, monkeypatch):
     monkeypatch.setenv("PYTENSOR_FLAGS", f"base_compiledir={tmp_path / 'empty_cache'}")
-    scenario = one_model("rw_softmax_sticky") | {"analysis": {"method": "pymc", "draws": 200, "tune": 200, "chains": 2}}
-    files = save("s.yaml", scenario), save("data.csv", bd.simulate(scenario, participants=6).data.to_csv(index=False))
-    for setting in ("analysis.pooling=hierarchical", "analysis.evidence=smc"):
-        first, later = (json.loads(command("fit", *files, "--set", setting, "--json").stdout) for _ in range(2))
-        assert first["fits"] == later["fits"]
+    scenario = one_model("rw_softmax", {"reversal": {"trials": 40, "reversals": 3, "reward_probability": 0.8}})
+    data = save("data.csv", bd.simulate(scenario, participants=people).data.to_csv(index=False))
+    file = save("s.yaml", scenario | {"analysis": {"method": "pymc", "draws": 200, "tune": 200, "chains": 2} | setting})
+    first, later = (json.loads(command("fit", file, data, "--json").stdout)["fits"] for _ in range(2))
+    assert first == later
 
 
 @pytest.mark.slow
