@@ -19,13 +19,15 @@ class Cohort:
     """An endless line of simulated people. Goals that ask for the same cohort share its first people.
 
     Cohorts with the same ``name`` and ``group`` use the same random numbers. With ``pairing``, person i is person i of
-    group 0 again, with parameters that correlate that much.
+    group 0 again, with parameters that correlate that much. With ``by_likelihood`` they are fitted by maximum
+    likelihood, whatever the analysis.
     """
 
     name: str
     generator: Model
     group: int = 0
     pairing: float | None = None
+    by_likelihood: bool = False
 
 
 @dataclass(frozen=True)

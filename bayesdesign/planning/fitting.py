@@ -67,7 +67,7 @@ def _fit(study: Study, name: str, dataset: Dataset, context: Context) -> tuple[F
         if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":
             posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)
             return posterior.fits, posterior, trace
-        most = job_size(study, people, fields.shape[2], context.workers)
+        most = job_size(analysis, people, fields.shape[2], context.workers)
         job = fitter.separately if isinstance(fitter, PosteriorFitter) else fitter
         jobs = [partial(job, trials[i : i + n], fields[i : i + n], Draws(seed, i, n)) for i, n in spans(people, most)]
         parts: list[Any] = []

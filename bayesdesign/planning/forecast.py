@@ -48,9 +48,8 @@ class _Clock:
                 self.per_trial[key] = (
                     max(times[2] - 2 * times[1] + times[0], (times[2] - times[1]) / 3) / people / schedule.length
                 )
-            sampling = sum(
-                sampling_seconds(analysis, len(study.models[name].free), schedule.length) for name in need.fitted
-            )
+            sampled = () if need.cohort.by_likelihood else need.fitted
+            sampling = sum(sampling_seconds(analysis, len(study.models[m].free), schedule.length) for m in sampled)
             total += need.people * (self.per_trial[key] * schedule.length + sampling)
         return total
 

@@ -21,6 +21,7 @@ from bayesdesign.model.trials import Array, Trials
 from bayesdesign.planning.context import Advance
 from bayesdesign.planning.study import Study
 from bayesdesign.spec.designs import Measurement
+from bayesdesign.spec.models import Analysis
 
 TRIALS_PER_JOB = 100_000  # enough to hide Python's share of a job, and few enough to stay in cache
 
@@ -45,7 +46,8 @@ class Pipeline:
         """The pipeline that meets a need."""
         cohort, task = need.cohort, schedule.task
         compiled = compile_model(cohort.generator, task)
-        fitters = {name: fitter_for(study.models[name], task, study.scenario.analysis, quick) for name in need.fitted}
+        analysis = _analysis_of(study, cohort)
+        fitters = {name: fitter_for(study.models[name], task, analysis, quick) for name in need.fitted}
         world = (cohort.generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
         return cls(
             schedule, study.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
@@ -82,6 +84,10 @@ class Pipeline:
         return Draws(seed_for(self.seed, group), start, count)
 
 
+def _analysis_of(study: Study, cohort: Cohort) -> Analysis:
+    return study.scenario.analysis.by_point("mle") if cohort.by_likelihood else study.scenario.analysis
+
+
 def merge(needs: Iterable[Need]) -> list[Need]:
     """One need per cohort and set of fitted models, for the most people that any asks for."""
     most: dict[Cohort, dict[str, int]] = {}
@@ -100,9 +106,9 @@ def work(needs: Iterable[Need]) -> int:
     return sum(need.people * len(need.fitted) for need in merge(needs))
 
 
-def job_size(study: Study, people: int, trials: int, workers: Workers) -> int:
+def job_size(analysis: Analysis, people: int, trials: int, workers: Workers) -> int:
     """The most people in one job. Every worker gets at least two jobs, and sampling one person is a job in itself."""
-    if study.scenario.analysis.method == "pymc":
+    if analysis.method == "pymc":
         return 1
     return min(TRIALS_PER_JOB // trials, math.ceil(people / workers.count() / 2))
 
@@ -125,11 +131,14 @@ def gather(
     """Simulate and fit everyone who is needed, once."""
     merged = merge(needs)
     pipelines = [Pipeline.of(study, schedule, need, seed, quick) for need in merged]
-    most = job_size(study, sum(need.people for need in merged), schedule.length, workers)
-    jobs = (partial(run, *span) for need, run in zip(merged, pipelines) for span in spans(need.people, most))
+    everyone = sum(need.people for need in merged)
+    sizes = [job_size(_analysis_of(study, need.cohort), everyone, schedule.length, workers) for need in merged]
+    jobs = (
+        partial(run, *span) for need, run, most in zip(merged, pipelines, sizes) for span in spans(need.people, most)
+    )
     results = workers.map(jobs)
     samples: dict[Cohort, Sample] = {}
-    for need in merged:
+    for need, most in zip(merged, sizes):
         sample = None
         for (start, count), part in zip(spans(need.people, most), results):
             sample = sample or _room_for(need.people, part)

@@ -26,6 +26,8 @@ class ModelSelection(Spec):
     rule: Literal["random_effects", "fixed_effects"] = "random_effects"
     threshold: Annotated[Level, Field(ge=0.5)] = 0.95
     """A group's winner needs a probability above this."""
+    calibrate: bool | None = None
+    """Learn by simulation what the evidence means on this design. By default, for a group and not for one person."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
