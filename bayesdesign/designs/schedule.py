@@ -1,12 +1,13 @@
 """What every kind of design becomes: something that draws trials."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 import numpy as np
 
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.scale import Scale
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.spec.designs import Measurement
 
@@ -29,10 +30,14 @@ class Schedule(Protocol):
 
 @dataclass(frozen=True)
 class Lists:
-    """Fixed lists, handed out in turn: person i gets list i modulo their number."""
+    """Fixed lists, handed out in turn: person i gets list i modulo their number.
+
+    ``scale`` leads from the outcomes here back to those that the design was written in.
+    """
 
     task: Task
     lists: Trials
+    scale: Scale = field(default_factory=Scale)
 
     @property
     def length(self) -> int:

@@ -1,17 +1,17 @@
 """A model: a learner, a response distribution, and its sampling and fitting priors."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bayesdesign.errors import InputError, require_known, under
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.priors import Domain, Population, Prior
-from bayesdesign.model.responses import RESPONSES, SMALLEST_SD
+from bayesdesign.model.responses import IN_RESPONSE_UNITS, RESPONSES, SMALLEST_SD
 from bayesdesign.model.trials import Task
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.models import ModelSettings, Priors
+from bayesdesign.spec.models import Distribution, ModelSettings, Priors
 
 
 @dataclass(frozen=True)
@@ -35,9 +35,10 @@ class Model:
                 remedy = f"Give it one under {key}, or give it finite bounds in the learner."
                 raise InputError(f"the parameter {name!r} has no {key} prior.", remedy, [key])
         if settings.response == "gaussian":
-            if fitting["sd"].upper < SMALLEST_SD:
+            if fitting["sd"].upper <= 0:
                 raise InputError("no likelihood exists without noise.", "Use an sd above 0.", ("fitting", "sd"))
-            fitting["sd"] = replace(fitting["sd"], lower=max(fitting["sd"].lower, SMALLEST_SD))
+            if fitting["sd"].lower <= 0:
+                fitting["sd"] = replace(fitting["sd"], lower=min(SMALLEST_SD, fitting["sd"].upper / 1000))
         pairs = tuple((a, b, value) for a, row in (settings.correlations or {}).items() for b, value in row.items())
         population = Population(tuple(domains), tuple(sampling[name] for name in domains), pairs)
         return cls(learner, settings.response, population, tuple(fitting[name] for name in domains))
@@ -69,7 +70,47 @@ class Model:
     def noisier(self, factor: float) -> "Model":
         """The same model with ``factor`` times the response noise."""
         name, power = RESPONSES[self.response].noise
-        return self if factor == 1 else replace(self, sampling=replace(self.sampling, factors=((name, factor**power),)))
+        return self._multiplied([name], factor**power)
+
+    def in_units(self, factor: float) -> "Model":
+        """The same model with its simulated responses multiplied by ``factor``."""
+        return self._multiplied(IN_RESPONSE_UNITS, factor) if self.response == "gaussian" else self
+
+    def _multiplied(self, names: Sequence[str], factor: float) -> "Model":
+        if factor == 1:
+            return self
+        factors = dict(self.sampling.factors)
+        factors |= {name: factors.get(name, 1) * factor for name in names}
+        return replace(self, sampling=replace(self.sampling, factors=tuple(factors.items())))
+
+    def settled(self, losses: bool) -> "Model":
+        """The same model with its neutral values set for a task with or without losses."""
+        sampling = replace(self.sampling, marginals=tuple(prior.settled(losses) for prior in self.sampling.marginals))
+        return replace(self, sampling=sampling, fitting=tuple(prior.settled(losses) for prior in self.fitting))
+
+    @property
+    def response_size(self) -> float:
+        """About the root mean square of a typical simulated person's responses, or 0 for choices."""
+        if self.response != "gaussian":
+            return 0.0
+        quartiles = [abs(self.sampling[name].quantile([0.25, 0.75])).mean() for name in IN_RESPONSE_UNITS]
+        intercept, slope, sd = map(float, quartiles)
+        return math.hypot(intercept + slope / 2, sd)
+
+    def stretched(self, factor: float) -> "Model":
+        """The same model with the stock fitting priors of the intercept, slope and sd ``factor`` times as wide."""
+        if factor == 1 or self.response != "gaussian":
+            return self
+        domains, fitting = _domains(self.learner, self.response), dict(zip(self.names, self.fitting))
+        for name in IN_RESPONSE_UNITS:
+            stock = RESPONSES["gaussian"].fitting[name]
+            if fitting[name].document() == stock:
+                wider = {key: float(f"{value * factor:g}") for key, value in stock.items() if key != "dist"}
+                if name == "sd":  # large responses can still vary little
+                    wider["lower"] = min(wider["lower"], stock["lower"])
+                with under("fitting", name):
+                    fitting[name] = Prior.within(domains[name], validate(Distribution, stock | wider))
+        return replace(self, fitting=tuple(fitting.values()))
 
 
 def complete(learner: Learner, *layers: ModelSettings) -> ModelSettings:

@@ -12,6 +12,7 @@ from scipy.special import ndtr
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.model.distributions import FAMILIES, Built, standard_arguments
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.scale import neutral_value
 from bayesdesign.model.trials import Array
 from bayesdesign.spec.models import Distribution
 
@@ -25,17 +26,25 @@ def _build(family: str, arguments: tuple[tuple[str, float], ...]) -> Built:
 
 @dataclass(frozen=True)
 class Prior:
-    """A distribution truncated to [lower, upper], or one value if the two are equal."""
+    """A distribution truncated to [lower, upper], or one value if the two are equal.
+
+    A ``neutral`` one is a single value that depends on the task.
+    """
 
     lower: float
     upper: float
     family: str = ""
     arguments: tuple[tuple[str, float], ...] = ()
+    neutral: bool = False
 
     @classmethod
-    def within(cls, domain: Domain, spec: float | Distribution) -> "Prior":
+    def within(cls, domain: Domain, spec: float | str | Distribution) -> "Prior":
         """The prior as written, truncated to the parameter's domain."""
         remedy = f"The parameter lies in [{domain[0]:g}, {domain[1]:g}], so move the prior there."
+        if isinstance(spec, str):
+            if not domain[0] <= neutral_value(True) < neutral_value(False) <= domain[1]:
+                raise InputError("neutral stands for 0.5 or 0, and one of them is impossible.", remedy)
+            return cls(neutral_value(False), neutral_value(False), neutral=True)
         if not isinstance(spec, Distribution):
             if not domain[0] <= spec <= domain[1]:
                 raise InputError(f"{spec:g} is impossible.", remedy)
@@ -47,6 +56,16 @@ class Prior:
         if not distribution.cdf(high) - distribution.cdf(low) > 1e-3:
             raise InputError(f"this {spec.dist} prior lies almost wholly on impossible values.", remedy)
         return cls(low, high, spec.dist, tuple(arguments.items()))
+
+    def settled(self, losses: bool) -> "Prior":
+        """The prior in a task with or without losses."""
+        return replace(self, lower=neutral_value(losses), upper=neutral_value(losses)) if self.neutral else self
+
+    def document(self) -> float | dict[str, Any]:
+        """The prior as a scenario would state it."""
+        if self.fixed:
+            return self.lower
+        return {"dist": self.family} | {name: value for name, value in self.arguments if math.isfinite(value)}
 
     @property
     def fixed(self) -> bool:

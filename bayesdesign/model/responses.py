@@ -4,7 +4,7 @@ gaussian: ``response ~ Normal(intercept + slope * prediction, sd)``
 softmax:  ``choice ~ softmax(beta * prediction + bias)``
 
 The default fitting priors have the published bounds, which are all that maximum likelihood uses, and a weakly
-informative shape inside them for MAP and PyMC.
+informative shape inside them for MAP and PyMC. The Gaussian's are for responses of about 1, and stretch for others.
 """
 
 import math
@@ -17,6 +17,7 @@ REAL = (-math.inf, math.inf)
 UNIT = (0.0, 1.0)
 POSITIVE = (0.0, math.inf)
 SMALLEST_SD = 1e-6
+IN_RESPONSE_UNITS = ("intercept", "slope", "sd")
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,13 @@ class Task:
     """What a learner can meet: its cues (or stimuli), the trial types made of them, and its options.
 
     ``types`` holds the indices of the cues present in each trial type. ``options`` is 0 in conditioning.
+    ``losses`` says whether outcomes can be negative.
     """
 
     cue_names: tuple[str, ...]
     types: tuple[tuple[int, ...], ...]
     options: int = 0
+    losses: bool = False
 
     @classmethod
     def choice(cls, stimuli: int, options: int) -> Self:
@@ -74,6 +76,14 @@ class Trials:
     def probes(self, task: Task) -> Array:
         """The trials that give no feedback. A missed choice teaches nothing either, but is not one."""
         return (self.type >= 0) & ~self.learns & (self.scored | (not task.options))
+
+    def taught(self) -> list[Array]:
+        """Each person's outcomes on the trials that teach, over all options."""
+        return [outcome[learns].ravel() for outcome, learns in zip(self.outcome, self.learns)]
+
+    def responses(self) -> list[Array]:
+        """Each person's scored responses."""
+        return [response[scored] for response, scored in zip(self.response, self.scored)]
 
     def __len__(self) -> int:
         return len(self.type)

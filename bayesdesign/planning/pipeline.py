@@ -45,10 +45,11 @@ class Pipeline:
     def of(cls, study: Study, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
         """The pipeline that meets a need."""
         cohort, task = need.cohort, schedule.task
-        compiled = compile_model(cohort.generator, task)
+        study, generator = study.on(task), cohort.generator.settled(task.losses)
+        compiled = compile_model(generator, task)
         analysis = _analysis_of(study, cohort)
         fitters = {name: fitter_for(study.models[name], task, analysis, quick) for name in need.fitted}
-        world = (cohort.generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
+        world = (generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
         return cls(
             schedule, study.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
         )

@@ -13,7 +13,10 @@ from bayesdesign.goals.registry import scorer_for
 from bayesdesign.goals.scorer import Scorer, Setting
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import Model, complete
+from bayesdesign.model.responses import IN_RESPONSE_UNITS
+from bayesdesign.model.scale import stretch_for
 from bayesdesign.model.trials import Task
+from bayesdesign.planning.scaling import scaled_lists
 from bayesdesign.spec.designs import Design, Measurement
 from bayesdesign.spec.scenario import Generator, Scenario, Truth
 
@@ -25,17 +28,64 @@ def list_key(design: Design) -> str:
 
 @dataclass(frozen=True)
 class Study:
-    """``scenario`` has every model's priors written out. The mappings hold what its paths and names stand for."""
+    """``scenario`` has every model's priors written out. The mappings hold what its paths and names stand for.
+
+    ``losses`` and ``data_stretch`` are what ``on`` has settled.
+    """
 
     scenario: Scenario
     learners: Mapping[str, Learner]  # by `use`
     lists: Mapping[str, Lists]  # by list_key
     functions: Mapping[str, Callable[..., Any]]  # by `function`
     truth: Truth = field(default_factory=Truth)
+    losses: bool = False
+    data_stretch: float | None = None
+
+    def on(self, task: Task, stretch: float | None = None) -> "Study":
+        """The study with its models and generators settled for a task.
+
+        ``stretch`` is that of real responses. From then on the study fits and simulates in their units.
+        """
+        stretch = stretch or self.data_stretch
+        if (task.losses, stretch) == (self.losses, self.data_stretch):
+            return self
+        return replace(self, losses=task.losses, data_stretch=stretch)
 
     @cached_property
     def models(self) -> dict[str, Model]:
         """The models that are fitted."""
+        models = {}
+        for name, model in self._declared.items():
+            with under("models", name):
+                models[name] = self._settled(model).stretched(self.stretch)
+        return models
+
+    @property
+    def stretch(self) -> float:
+        """How much wider the stock priors of the intercept, slope and sd are than for responses of about 1."""
+        return self.data_stretch or (1.0 if self.scenario.scale == "as_written" else self._sampled_stretch)
+
+    @cached_property
+    def _sampled_stretch(self) -> float:
+        """The stretch for the largest responses that any model gives, under its own sampling prior or a goal's."""
+        sizes = [model.response_size for model in self._declared.values()]
+        for name, goal in self.scenario.goals.items():
+            model = self._declared.get(getattr(goal, "model", None) or next(iter(self._declared)))
+            for part in (goal, *getattr(goal, "groups", {}).values()):
+                changes = {
+                    key: prior for key, prior in getattr(part, "sampling", {}).items() if key in IN_RESPONSE_UNITS
+                }
+                if model and changes:
+                    with under("goals", name):
+                        sizes.append(model.resampled(changes).response_size)
+        return stretch_for(max(sizes))
+
+    def _settled(self, model: Model) -> Model:
+        factor = self.data_stretch / self._sampled_stretch if self.data_stretch else 1.0
+        return model.settled(self.losses).in_units(factor)
+
+    @cached_property
+    def _declared(self) -> dict[str, Model]:
         models = {}
         for name, entry in self.scenario.models.items():
             with under("models", name):
@@ -49,7 +99,7 @@ class Study:
         generators = dict(self.models)
         for name, generator in self.truth.models.items():
             with under("models", name):
-                generators[name] = self._generator(name, generator)
+                generators[name] = self._settled(self._generator(name, generator))
         return {name: model.noisier(self.truth.noise) for name, model in generators.items()}
 
     def _generator(self, name: str, generator: Generator) -> Model:
@@ -72,18 +122,24 @@ class Study:
     def schedule(self, design: Design) -> Schedule:
         """A design, ready to draw from."""
         schedule = build(design, self.scenario.measurement, self.lists.get(list_key(design)))
+        if isinstance(schedule, Lists):
+            schedule = scaled_lists(schedule, self.scenario, self._declared)
         check_measurement(schedule.task, self.measurement)
         return schedule
 
     def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
         """These goals' scorers, with every model that they need checked on the task."""
-        setting = Setting(self.models, self.generators, self.functions, task, simulations, seed)
+        study = self.on(task)
+        setting = Setting(study.models, study.generators, self.functions, task, simulations, seed)
         scorers = {}
         for name in goals:
             with under("goals", name):
                 scorers[name] = scorer_for(self.scenario.goals[name], setting)
         for need in (need for scorer in scorers.values() for need in scorer.needs(True)):
-            for name, model in [(need.cohort.name, need.cohort.generator), *((m, self.models[m]) for m in need.fitted)]:
+            for name, model in [
+                (need.cohort.name, need.cohort.generator),
+                *((m, study.models[m]) for m in need.fitted),
+            ]:
                 with under("models", name):
                     compile_model(model, task)
         return scorers

@@ -7,6 +7,8 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 from bayesdesign.errors import InputError
 from bayesdesign.spec.base import Correlation, Name, Number, Spec, Whole
 
+NEUTRAL = "neutral"  # in place of a prior: fixed at 0.5, or at 0 in a task with losses
+
 
 class Distribution(Spec):
     """A distribution, with PyMC's names for it and its arguments."""
@@ -19,11 +21,16 @@ class Distribution(Spec):
 
 
 def _prior_form(value: Any) -> str:
+    if isinstance(value, str) and value == NEUTRAL:
+        return "<neutral>"
     return "<distribution>" if isinstance(value, dict | Distribution) else "<number>"
 
 
 PriorSpec = Annotated[
-    Annotated[Number, Tag("<number>")] | Annotated[Distribution, Tag("<distribution>")], Discriminator(_prior_form)
+    Annotated[Number, Tag("<number>")]
+    | Annotated[Distribution, Tag("<distribution>")]
+    | Annotated[Literal["neutral"], Tag("<neutral>")],
+    Discriminator(_prior_form),
 ]
 Priors = dict[Name, PriorSpec]
 Correlations = dict[Name, dict[Name, Correlation]]
@@ -65,6 +72,8 @@ class Analysis(Spec):
     """What models are compared by. loo and smc need method: pymc."""
     pooling: Literal["none", "hierarchical"] = "none"
     """hierarchical fits everyone in one PyMC model. It is for fit and pilot, not for goals."""
+    calibrate: bool | None = None
+    """Whether model selection is calibrated by simulation, in fit and in goals that do not say."""
     draws: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
     """Posterior draws per chain, and particles per SMC run."""
     tune: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
@@ -83,4 +92,4 @@ class Analysis(Spec):
 
     def by_point(self, method: Literal["mle", "map"]) -> "Analysis":
         """The nearest analysis that needs no posterior."""
-        return Analysis(method=method, evidence="aic" if self.evidence == "aic" else "bic")
+        return Analysis(method=method, evidence="aic" if self.evidence == "aic" else "bic", calibrate=self.calibrate)

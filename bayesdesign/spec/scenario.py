@@ -13,6 +13,7 @@ from bayesdesign.spec.base import Count, Name, Number, Positive, Simulations, Sp
 from bayesdesign.spec.data import Data
 from bayesdesign.spec.designs import Design, Measurement
 from bayesdesign.spec.goals import Goal
+from bayesdesign.spec.migration import migrated
 from bayesdesign.spec.models import Analysis, ModelSettings, ModelUse
 
 OPTIMIZED = "optimized"
@@ -129,12 +130,15 @@ class Truth(Spec):
 class Scenario(Spec):
     """A bayesdesign scenario."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
+    """A scenario in format 1 is rewritten in format 2 as it is read, and keeps its meaning."""
     title: Annotated[str, Field(max_length=1000)] = ""
     seed: Count = 1
     models: Annotated[dict[Name, ModelUse], Field(min_length=1, max_length=limits.MODELS)]
     analysis: Analysis = Analysis()
     measurement: Measurement = Measurement()
+    scale: Literal["auto", "as_written"] = "auto"
+    """as_written plans with outcomes from -1 to 1 as they are, a neutral value of 0.5, and unstretched priors."""
     simulations: Simulations = 1000
     """Simulated studies behind each reported figure; for model selection, per generating model."""
     goals: dict[Name, Goal] = Field(default_factory=dict)
@@ -144,6 +148,11 @@ class Scenario(Spec):
     robustness: dict[Name, Truth] = Field(default_factory=dict)
     """Other truths that every design is also scored under."""
     data: Data | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _in_present_format(cls, given: Any) -> Any:
+        return migrated(given)
 
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
