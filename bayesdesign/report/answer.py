@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from bayesdesign.goals.validity import ERROR_RATES, inflated_rates, nominal_rate, weakest_case, weakest_model
 from bayesdesign.planning.context import Document
-from bayesdesign.report.numbers import counted, listed, number, shown
+from bayesdesign.report.numbers import counted, listed, number, percent, shown
 from bayesdesign.report.tables import each_score, estimate, truths
 from bayesdesign.spec.scenario import OPTIMIZED
 
-INFLATED = 1.2  # a false-positive rate is pointed out when its whole interval is over this many times the level
+MANY_LOST = 0.05  # the share of recruited people past which a result says how many were analysed
 
 
 def measure(goal: Document) -> str:
