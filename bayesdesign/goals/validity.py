@@ -18,6 +18,12 @@ def nominal_rate(goal: Mapping[str, Any]) -> float:
     return goal["level"] if "level" in goal else 1 - goal["threshold"]
 
 
+def goal_at(goal: Mapping[str, Any], cell: Score) -> dict[str, Any]:
+    """A goal's settings in one cell of a sweep, whose axes may have changed them."""
+    prefix = f"goals.{cell['goal']}."
+    return {**goal, **{axis.removeprefix(prefix): value for axis, value in cell["at"].items()}}
+
+
 def inflated_rates(score: Score, goal: Mapping[str, Any]) -> list[str]:
     """The keys of the error rates that are clearly above nominal. A study with any is never recommended."""
     rates = [key for key in ERROR_RATES if key in score]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from bayesdesign.goals.validity import ERROR_RATES, inflated_rates, nominal_rate, weakest_case, weakest_model
+from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates, nominal_rate, weakest_model
 from bayesdesign.planning.context import Document
 from bayesdesign.report.numbers import counted, listed, number, percent, shown
 from bayesdesign.report.tables import each_score, estimate, truths
@@ -31,28 +31,63 @@ def measure(goal: Document) -> str:
     return f"mean of {goal['function'].rpartition(':')[2]}"
 
 
+def _lost(people: Document) -> str:
+    """How many were analysed, if many were not."""
+    analysed, recruited = people.get("fewest_analysed", people["analysed"]), people["recruited"]
+    if analysed >= (1 - MANY_LOST) * recruited:
+        return ""
+    amount = f"{percent(analysed)} of people" if recruited == 1 else f"{analysed:.0f} of {recruited:,} people"
+    return f"only {amount} analysed" + (" under one model" if analysed < 0.95 * people["analysed"] else "")
+
+
+def stated(score: Document, goal: Document, brief: bool = False) -> str:
+    """A value with all that qualifies it. ``brief`` leaves out the weakest model, and error rates that hold."""
+    parts, weakest, inflated = [], weakest_model(score, goal), inflated_rates(score, goal)
+    if weakest and not brief and score["by_model"][weakest]["value"] < 1:
+        parts.append(f"{shown(score['by_model'][weakest])} if {weakest} is true, the weakest case")
+    for key, words in ERROR_RATES.items():
+        if key in inflated or (key in score and not brief):
+            parts.append(f"{words} in {shown(score[key])}")
+    if lost := _lost(score["people"]):
+        parts.append(lost)
+    return shown(estimate(score)) + (f" ({'; '.join(parts)})" if parts else "")
+
+
 def _goal_sentence(document: Document, name: str, goal: Document) -> str:
     scores = {design: goals[name] for design, goals in document["designs"].items()}
-    ranked = sorted(scores, key=lambda d: (d != OPTIMIZED, -scores[d]["direction"] * scores[d]["value"]))
-    first = "the optimised design" if ranked[0] == OPTIMIZED else ranked[0]
-    others = listed(f"{shown(estimate(scores[design]))} with {design}" for design in ranked[1:5])
-    sentence = f"With {first}, the {measure(goal)} is {shown(estimate(scores[ranked[0]]))}."
-    sentence += f" It is {others}." if others else ""
-    _, *otherwise = ((truth, each[ranked[0]][name]) for truth, each in truths(document).items())
+
+    def rank(design: str) -> tuple[bool, bool, float]:
+        score = scores[design]
+        return bool(inflated_rates(score, goal)), design != OPTIMIZED, -score["direction"] * score["value"]
+
+    lead, *others = sorted(scores, key=rank)
+    first = "the optimised design" if lead == OPTIMIZED else lead
+    sentence = f"With {first}, the {measure(goal)} is {stated(scores[lead], goal)}."
+    if others:
+        sentence += f" It is {listed(f'{stated(scores[each], goal, brief=True)} with {each}' for each in others[:4])}."
+    _, *otherwise = ((truth, each[lead][name]) for truth, each in truths(document).items())
     if otherwise:
-        truth, worst = min(
-            otherwise, key=lambda item: item[1]["direction"] * item[1]["value"] or -abs(item[1]["value"])
-        )
-        sentence += f" Under the least favourable other truth, {truth}, {first} gives {shown(estimate(worst))}."
+        truth, worst = min(otherwise, key=lambda item: _favour(item[1], goal))
+        sentence += f" Under the least favourable other truth, {truth}, {first} gives {stated(worst, goal)}."
     return sentence
 
 
+def _favour(score: Document, goal: Document) -> tuple[bool, float]:
+    """Sorts scores from the worst to the best."""
+    return not inflated_rates(score, goal), score["direction"] * score["value"] or -abs(score["value"])
+
+
 def _search_sentences(document: Document) -> Iterable[str]:
-    search, settings = document["search"], document["scenario"]["search"]
+    search, settings, goals = document["search"], document["scenario"]["search"], document["scenario"]["goals"]
+    won = document["designs"][OPTIMIZED]
     aims = [settings.get(key) or {} for key in ("maximize", "minimize")]
     aimed = [goal for aim in aims for goal in ([aim] if isinstance(aim, str) else aim)]
     for goal in aimed:
+        if inflated_rates(won[goal], goals[goal]):
+            yield f"The search found no design that keeps the error rate of {goal}, so it recommends none."
+            continue
         rows = [row for row in search["comparisons"] if row["goal"] == goal]
+        rows = [row for row in rows if not inflated_rates(document["designs"][row["design"]][goal], goals[goal])]
         for beaten, words in ((True, "The search beat"), (False, "The search did not beat")):
             parts = [
                 f"{row['design']} ({row['measure'].replace('_', ' ')} {shown(estimate(row))})"
@@ -60,12 +95,13 @@ def _search_sentences(document: Document) -> Iterable[str]:
                 if (row["verdict"] == "better") == beaten
             ]
             if parts:
-                yield f"{words} {listed(parts, 'and' if beaten else 'or')}{f' on {goal}' * (len(aimed) > 1)}."
+                where = f" on {goal}" if len(aimed) > 1 else ""
+                yield f"{words} {listed(parts, 'and' if beaten else 'or')}{where}."
         if ahead := [row["design"] for row in rows if row["verdict"] == "worse"]:
             yield f"For {goal}, you are better off with {listed(ahead, 'or')} than with the optimised design."
     for goal, need in search["requirements"].items():
         limits = listed(f"at {word} {need[key]:g}" for key, word in (("min", "least"), ("max", "most")) if key in need)
-        value = shown(estimate(document["designs"][OPTIMIZED][goal]))
+        value = stated(won[goal], goals[goal])
         if not need["met"]:
             yield f"No design was found that meets the requirement that {goal} be {limits}: the best gives {value}."
         else:
@@ -81,6 +117,8 @@ def _cell(cell: Document, assumed: Document) -> str:
     }
     chosen = {axis.rpartition("groups.")[2].removesuffix(".participants"): value for axis, value in chosen.items()}
     size = f"{counted(cell['people']['recruited'], 'person', 'people')} and {counted(cell['trials'], 'trial')}"
+    if cell.get("sessions", 1) > 1:
+        size += f" in each of {cell['sessions']} conditions"
     return f"{cell['design']} with {size}" + (f" ({shown(chosen)})" if chosen else "")
 
 
@@ -88,40 +126,47 @@ def sweep_sentences(document: Document) -> Iterable[str]:
     """The cheapest study for each goal and set of assumptions, if a sweep has a target."""
     for answer in document.get("sweep", {}).get("cheapest", ()):
         best, target = answer["study"] or answer["closest"], document["scenario"]["sweep"]["target"]
+        goal = goal_at(document["scenario"]["goals"][answer["goal"]], best)
         aim = f"{f'{100 * target:g}%' if 'successes' in best else number(target)} on {answer['goal']}"
+        aim += " for each true model" if weakest_model(best, goal) else ""
         aim += f", assuming {shown(answer['assuming'])}," if answer["assuming"] else ""
-        study, value = _cell(best, answer["assuming"]), shown(estimate(best))
+        study, value = _cell(best, answer["assuming"]), stated(best, goal)
+        if inflated_rates(best, goal):
+            yield (
+                f"No study in the sweep reaches {aim} with an error rate near {percent(nominal_rate(goal))}, so none "
+                f"is recommended. The closest is {study}: {value}."
+            )
+            continue
         if answer["study"]:
             cost = number(best["cost"])
             yield f"The cheapest study that reaches {aim} is {study}: {value} on new simulations, at a cost of {cost}."
             for cheaper in answer["passed_over"][:3]:
-                again = shown(estimate(cheaper))
+                again = stated(cheaper, goal, brief=not weakest_model(cheaper, goal))
                 yield f"{_cell(cheaper, answer['assuming'])} is cheaper, but fell short on new simulations: {again}."
         elif answer["passed_over"]:
             yield f"No study in the sweep reaches {aim} on new simulations. The closest is {study}, at first {value}."
         else:
             yield f"No study in the sweep reaches {aim.rstrip(',')}. The closest is {study}: {value}."
-        yield from _errors(best, document["scenario"]["goals"][answer["goal"]], "that study")
+        if invalid := answer.get("invalid"):
+            yield f"Left out for too high an error rate: {counted(invalid, 'study', 'studies')} in the sweep."
 
 
-def _errors(score: Document, goal: Document, where: str) -> Iterable[str]:
-    if "false_winner_rate" in score:
-        rate = shown(score["false_winner_rate"])
-        yield f"With {where}, a winner is named falsely in {rate} of studies in which all models are equally common."
-    if "false_positive_rate" in score and score["false_positive_rate"]["interval"][0] > INFLATED * goal["level"]:
-        rate = shown(score["false_positive_rate"])
-        yield f"Beware: with {where}, the test of {goal['parameter']} rejects in {rate} of studies without the effect."
+def _warnings(document: Document) -> Iterable[str]:
+    for name, goal in document["scenario"]["goals"].items():
+        if designs := [design for design, scores in document["designs"].items() if inflated_rates(scores[name], goal)]:
+            yield (
+                f"Beware: with {listed(designs)}, the error rate of {name} is clearly above its nominal "
+                f"{percent(nominal_rate(goal))}, so a positive result could not be believed."
+            )
 
 
 def answer(document: Document) -> list[str]:
     """The sentences that open the report."""
-    goals = document["scenario"]["goals"]
     sentences = list(sweep_sentences(document))
-    sentences += [_goal_sentence(document, name, goal) for name, goal in goals.items()]
-    sentences += _search_sentences(document) if "search" in document else []
-    return sentences + [
-        s for at, score in each_score(document) for s in _errors(score, goals[at["goal"]], at["design"])
-    ]
+    sentences += [_goal_sentence(document, name, goal) for name, goal in document["scenario"]["goals"].items()]
+    if "search" in document:
+        sentences += _search_sentences(document)
+    return [*sentences, *_warnings(document)]
 
 
 def flag_note(counts: Iterable[Document]) -> list[str]:
