@@ -54,11 +54,21 @@ class Objective:
             self.curvature[i][i] = self.curvature[i][i] + abs(traced(bend))
 
 
+def solvable(equations: Equations, names: Sequence[str]) -> list[str]:
+    """The parameters that have a closed form: those of a Gaussian response that the learner itself does not read."""
+    if equations.options:
+        return []
+    read = equations.parameters_read
+    return [name for name in SOLVED if names.index(name) not in read]
+
+
 def objective(equations: Equations, priors: dict[str, Prior], inputs: Sequence[str], derivatives: bool) -> Objective:
     """The negative log-likelihood as a function of ``inputs``.
 
-    ``priors`` covers all parameters. One that is neither an input nor fixed must be among SOLVED.
+    ``priors`` covers all parameters. One that is neither an input nor fixed must be ``solvable``.
     """
+    left_out = {name for name, prior in priors.items() if not prior.fixed and name not in inputs}
+    assert left_out <= set(solvable(equations, list(priors)))
     p = {name: traced(prior.lower) for name, prior in priors.items()} | programs.parameters_of(inputs)
     leaves = {Node("parameter", (i,)).digest: value_of(p[name]) for i, name in enumerate(priors)}
 

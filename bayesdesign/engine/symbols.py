@@ -8,6 +8,7 @@ import hashlib
 import operator
 import struct
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -104,10 +105,56 @@ def substitute(values: Iterable[Value], leaves: Mapping[bytes, Value]) -> list[V
 
 def differentiate(values: Iterable[Value], tangents: Mapping[bytes, Value]) -> list[Value]:
     """Forward-mode derivatives, given those of the leaves by digest. Other leaves are constant."""
-    return _propagate(values, lambda node: tangents.get(node.digest, 0.0), _chain_rule, lambda _: 0.0)
+    values = list(values)
+    rule = partial(_chain_rule, _Ties(in_order(values)))
+    return _propagate(values, lambda node: tangents.get(node.digest, 0.0), rule, lambda _: 0.0)
 
 
-def _chain_rule(node: Node, *tangents: Value) -> Value:
+class _Ties:
+    """Which of two equal values counts as the larger when abs, max or min is differentiated.
+
+    A smooth function is often built from several of them, as in max(a, b) + log(1 + exp(-abs(a - b))). Its derivative
+    at a tie is right only if they all take the same side. Any other comparison of the two cannot change its side
+    without changing a value, so it has the first say.
+    """
+
+    def __init__(self, nodes: list[Node]) -> None:
+        self.larger: dict[frozenset[bytes], bytes] = {}
+        self.compared: dict[frozenset[bytes], bytes] = {}  # for the very expressions that such a comparison names
+        movable = {node.args[0].digest for node in nodes if _is_extremum(node)}
+        for node in nodes:
+            if node.op in ("lt", "le") and node.digest not in movable:
+                larger, smaller = node.args if node.op == "lt" else node.args[::-1]
+                self.compared.setdefault(_pair(larger, smaller), digest(larger))
+                self._settle(larger, smaller)
+
+    def less(self, a: Value, b: Value) -> Value:
+        """The condition a < b, which also holds at a tie if b counts as the larger."""
+        larger = self.compared.get(_pair(a, b))
+        strict = self._settle(a, b) if larger is None else larger == digest(a)
+        return apply("lt" if strict else "le", a, b)
+
+    def _settle(self, a: Value, b: Value) -> bool:
+        """Let a count as the larger, unless b already does. Says whether a does."""
+        if is_constant(b, 0) and isinstance(a, Node) and a.op == "sub":
+            return self._settle(a.args[0], a.args[1])
+        if is_constant(a, 0) and isinstance(b, Node) and b.op == "sub":
+            return self._settle(b.args[1], b.args[0])
+        return self.larger.setdefault(_pair(a, b), digest(a)) == digest(a)
+
+
+def _pair(a: Value, b: Value) -> frozenset[bytes]:
+    return frozenset((digest(a), digest(b)))
+
+
+def _is_extremum(node: Node) -> bool:
+    """Whether a node picks one of the two values that it compares, as max and min do."""
+    if node.op != "select" or node.args[0].op != "lt":
+        return False
+    return set(map(digest, node.args[0].args)) == set(map(digest, node.args[1:]))
+
+
+def _chain_rule(ties: _Ties, node: Node, *tangents: Value) -> Value:
     if all(is_constant(tangent, 0) for tangent in tangents):
         return 0.0
     a, b, da, db = node.args[0], node.args[-1], tangents[0], tangents[-1]
@@ -119,7 +166,7 @@ def _chain_rule(node: Node, *tangents: Value) -> Value:
         case "div":
             return apply("mul", apply("sub", da, apply("mul", node, db)), apply("div", 1.0, b))
         case "select":
-            return apply("select", a, tangents[1], db)
+            return apply("select", ties.less(*a.args) if _is_extremum(node) else a, tangents[1], db)
         case "exp":
             return apply("mul", node, da)
         case "log":
@@ -128,9 +175,10 @@ def _chain_rule(node: Node, *tangents: Value) -> Value:
             return _unless_zero(a, apply("div", da, apply("mul", 2.0, node)))
         case "pow":
             by_base = apply("div", apply("mul", b, da), a)
-            return _unless_zero(a, apply("mul", node, apply("add", by_base, apply("mul", db, apply("log", a)))))
+            tangent = apply("mul", node, apply("add", by_base, apply("mul", db, apply("log", a))))
+            return _unless_zero(a, tangent, apply("select", apply("eq", b, 1.0), da, 0.0))
         case "fabs":
-            return apply("select", apply("lt", a, 0.0), apply("sub", 0.0, da), da)
+            return apply("select", ties.less(a, 0.0), apply("sub", 0.0, da), da)
         case "sin":
             return apply("mul", apply("cos", a), da)
         case "cos":
@@ -138,6 +186,6 @@ def _chain_rule(node: Node, *tangents: Value) -> Value:
     return 0.0  # comparisons and floor are flat
 
 
-def _unless_zero(base: Value, tangent: Value) -> Value:
+def _unless_zero(base: Value, tangent: Value, at_zero: Value = 0.0) -> Value:
     """Roots and powers of an exact 0, such as a first prediction error, would otherwise give 0 / 0."""
-    return apply("select", apply("eq", base, 0.0), 0.0, tangent)
+    return apply("select", apply("eq", base, 0.0), at_zero, tangent)

@@ -46,6 +46,13 @@ class Equations:
         parts += [update.values() for update in self.updates]
         return hashlib.sha256(b"|".join(b"".join(map(digest, part)) for part in parts)).hexdigest()
 
+    @property
+    def parameters_read(self) -> set[int]:
+        """The parameters, by number, that the learner's predictions can depend on."""
+        parts = [self.initial.values(), *self.predictions, *self.biases, *(update.values() for update in self.updates)]
+        nodes = in_order(value for part in parts for value in part)
+        return {node.args[0] for node in nodes if node.op == "parameter"}
+
 
 def branches(task: Task) -> list[tuple[int, int | None]]:
     """Each branch's trial type and choice."""

@@ -165,8 +165,20 @@ def _minimum(a: Any, b: Any) -> Any:
     return _select(_less(b, a), b, a)
 
 
+def _logaddexp(a: Any, b: Any) -> Any:
+    """One comparison picks both terms, so that at a tie they are still a and b."""
+    swapped = _less(a, b)
+    larger, smaller = _select(swapped, b, a), _select(swapped, a, b)
+    return larger + _log(1 + _exp(smaller - larger))
+
+
+def _magnitude(x: Any) -> Any:
+    """abs(x) for a rule that also tests x < 0, so that both take the same side at 0."""
+    return _select(_less(x, 0), -x, x)
+
+
 def _expit(x: Any) -> Any:
-    small = _exp(-_abs(x))
+    small = _exp(-_magnitude(x))
     return _select(_less(x, 0), small, 1.0) / (1 + small)
 
 
@@ -177,7 +189,7 @@ def _erfc_series() -> np.ndarray:
 
 
 def _erfc(x: Any) -> Any:
-    t = 2 / (2 + _abs(x))
+    t = 2 / (2 + _magnitude(x))
     later = last = 0.0
     for coefficient in _erfc_series()[:0:-1]:
         later, last = last, (4 * t - 2) * last - later + coefficient
@@ -224,7 +236,7 @@ _RULES: dict[str, Callable[..., Any]] = {
     "log2": lambda a: _log(a) / math.log(2),
     "log10": lambda a: _log(a) / math.log(10),
     "log1p": lambda a: _log(1 + a),
-    "logaddexp": lambda a, b: _maximum(a, b) + _log(1 + _exp(_minimum(a, b) - _maximum(a, b))),
+    "logaddexp": _logaddexp,
     "tanh": lambda a: 2 * _expit(2 * a) - 1,
     "expit": _expit,
     "logit": lambda a: _log(a / (1 - a)),

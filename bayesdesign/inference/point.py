@@ -9,7 +9,7 @@ from bayesdesign.engine import starts
 from bayesdesign.engine.compiled import Compiled, Derived
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.native import LANES, minimise
-from bayesdesign.engine.objective import SOLVED, objective
+from bayesdesign.engine.objective import SOLVED, objective, solvable
 from bayesdesign.engine.symbols import in_order
 from bayesdesign.inference.fits import Fits, Flag, penalised
 from bayesdesign.model.draws import Draws
@@ -62,7 +62,7 @@ def effort(compiled: Compiled, inputs: int, quick: bool) -> tuple[int, int]:
 def optimiser(compiled: Compiled, fitting: tuple[Prior, ...], with_priors: bool, quick: bool = False) -> Optimiser:
     """The optimiser of a model's likelihood, or of its posterior."""
     priors = dict(zip(compiled.names, fitting))
-    solved = () if with_priors or compiled.task.options else SOLVED
+    solved = [] if with_priors else solvable(compiled.equations, compiled.names)
     inputs = [name for name, prior in priors.items() if not prior.fixed and name not in solved]
     searched = [priors[name] for name in inputs]
     kernels = []
