@@ -244,3 +244,12 @@ def test_a_goal_can_be_a_function_in_a_file():
     save("goal.py", "def error(true, estimated):\n    return abs(true.alpha - estimated.alpha).mean()\n")
     own = score(CLEAR, {"type": "custom", "function": "goal.py:error", "better": "lower"}, simulations=30)
     assert own["value"] == pytest.approx(score(CLEAR, ERROR, simulations=30)["value"])
+
+
+def test_the_headline_names_the_weakest_model_and_the_lost_people():
+    result = bd.evaluate(two_models(simulations=200))
+    weakest = min(result.designs["d"]["g"]["by_model"].items(), key=lambda item: item[1]["value"])
+    assert f"({weakest[1]['value']:.1%} [" in result.answer and f"if {weakest[0]} is true" in result.answer
+    goal = {"type": "internal_correlation", "parameter": "alpha", "participants": 30, "threshold": 0.5}
+    diverging = one_model("rw", {"notation": "200ABCD+"}) | {"goals": {"g": goal}, "simulations": 100}
+    assert "only 16 of 30 people analysed" in bd.evaluate(diverging).answer  # 51.8% are stable

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from bayesdesign.errors import InputError, under
-from bayesdesign.goals import intervals, statistics
+from bayesdesign.goals import intervals, statistics, validity
 from bayesdesign.goals.parameter import Measured, Target
 from bayesdesign.goals.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
 from bayesdesign.model.draws import Draws, seed_for
@@ -147,11 +147,11 @@ class GroupDifference:
         self.second, self.null = (replace(self.first, generator=g, group=1, pairing=pairing) for g in (second, null))
 
     def needs(self, full: bool) -> list[Need]:
-        cohorts = [self.first, self.second, self.null][: 2 + full]
+        cohorts = [self.first, self.second, self.null]
         return [self.target.need(cohort, self.sizes[cohort.group]) for cohort in cohorts]
 
-    def _measure(self, samples: Samples, full: bool) -> list[Measured]:
-        groups = [self.target.measure(samples, n.cohort, self.sizes[n.cohort.group]) for n in self.needs(full)]
+    def _measure(self, samples: Samples) -> list[Measured]:
+        groups = [self.target.measure(samples, n.cohort, self.sizes[n.cohort.group]) for n in self.needs(True)]
         require_analysable(min(int(group.analysed.sum()) for group in groups[:2]))
         return groups
 
@@ -159,12 +159,17 @@ class GroupDifference:
         return statistics.paired(x, y, mask_x & mask_y) if self.spec.paired else statistics.welch(x, y, mask_x, mask_y)
 
     def glance(self, samples: Samples) -> Glance:
-        a, b = self._measure(samples, False)
-        return _test_glance(*self._test(a.estimated, b.estimated, a.analysed, b.analysed), self.spec)
+        a, b, null = self._measure(samples)
+        found = _test_glance(*self._test(a.estimated, b.estimated, a.analysed, b.analysed), self.spec)
+        return replace(found, excess_error=validity.excess(self._false_positives(a, null), self.spec.level))
+
+    def _false_positives(self, a: Measured, null: Measured) -> Array:
+        t, df = self._test(a.estimated, null.estimated, a.analysed, null.analysed)
+        return statistics.significant(t, df, self.spec.level, self.spec.alternative)
 
     def score(self, samples: Samples) -> Score:
         spec = self.spec
-        a, b, null = self._measure(samples, True)
+        a, b, null = self._measure(samples)
 
         def passes(t: Array, df: Array) -> Array:
             return statistics.significant(t, df, spec.level, spec.alternative)
@@ -175,9 +180,7 @@ class GroupDifference:
         critical = float(statistics.critical_t(np.median(df[np.isfinite(t)]), spec.level, spec.alternative))
         effect_size, closed_form = self._theory(a, b)
         extras = {
-            "false_positive_rate": intervals.share(
-                passes(*self._test(a.estimated, null.estimated, a.analysed, null.analysed))
-            ),
+            "false_positive_rate": intervals.share(self._false_positives(a, null)),
             "effect_size": effect_size,
             "drawn": {name: group.drawn for name, group in zip(spec.groups, (a, b))},
         }
@@ -186,6 +189,7 @@ class GroupDifference:
             extras["perfect_measurement"] = perfect | {"closed_form": closed_form}
         details = self.target.details([a.sample, b.sample])
         if spec.paired:
+            details["sessions"] = 2
             details["people"] = {
                 "recruited": self.sizes[0],
                 "analysed": float((a.analysed & b.analysed).sum(axis=1).mean()),

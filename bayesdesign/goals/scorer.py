@@ -67,6 +67,7 @@ class Setting:
     task: Task
     simulations: int
     seed: int
+    calibrate: bool | None = None  # the analysis's, for goals that do not say
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,8 @@ class Glance:
     value: float
     guide: float
     spread: float
+    weakest: tuple[float, float] | None = None  # the value and its stand-in under the hardest true model
+    excess_error: float = 0.0  # see validity.excess
 
 
 class Scorer(Protocol):

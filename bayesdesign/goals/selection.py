@@ -1,17 +1,17 @@
 """Model selection: how often the analysis names the model that made the data, for a person or for a group."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit, logit
 
 from bayesdesign.errors import InputError, require_known
-from bayesdesign.goals import intervals
+from bayesdesign.goals import calibration, intervals, validity
 from bayesdesign.goals.scorer import (
     Cohort,
     Glance,
     Need,
-    Sample,
     Samples,
     Score,
     Setting,
@@ -34,6 +34,14 @@ def best_models(evidence: Array) -> Array:
     return np.isfinite(known) & (known >= known.max(axis=-1, keepdims=True) - TIE)
 
 
+@dataclass(frozen=True)
+class _People:
+    """One true model's people."""
+
+    evidence: Array  # people x candidates
+    stayed: Array
+
+
 class _Selection:
     direction, best = 1, 1.0
 
@@ -49,26 +57,36 @@ class _Selection:
             require_known("candidate", name, self.candidates, ("population", name))
         self.outsiders = tuple(name for name in setting.generators if name not in setting.fitted)
         self.size = spec.participants or 1
+        self.calibrated = calibration.is_wanted(spec.calibrate, setting.calibrate, self.size)
 
-    def _generators(self, full: bool) -> tuple[str, ...]:
-        return self.candidates + self.outsiders * full
-
-    def needs(self, full: bool) -> list[Need]:
-        cohorts = [Cohort(name, self.setting.generators[name]) for name in self._generators(full)]
+    def _scored(self, full: bool) -> list[Need]:
+        names = self.candidates + self.outsiders if full else self.candidates
+        cohorts = [Cohort(name, self.setting.generators[name]) for name in names]
         return [Need(cohort, self.size * self.setting.simulations, self.candidates) for cohort in cohorts]
 
-    def _samples(self, samples: Samples, full: bool) -> dict[str, Sample]:
-        return {need.cohort.name: samples[need.cohort].first(need.people) for need in self.needs(full)}
+    def _calibrating(self, full: bool) -> list[Need]:
+        """They follow the planned models under any truth, since calibrating is part of the analysis."""
+        if not self.calibrated:
+            return []
+        return calibration.needs({name: self.setting.fitted[name] for name in self.candidates}, self.size, full)
 
-    def _evidence(self, sample: Sample) -> Array:
-        return np.column_stack([sample.fits[name].log_evidence for name in self.candidates])
+    def needs(self, full: bool) -> list[Need]:
+        return self._scored(full) + self._calibrating(full)
+
+    def _people(self, samples: Samples, full: bool) -> dict[str, _People]:
+        calibrate = calibration.learn(self._calibrating(full), samples) if self.calibrated else None
+        people = {}
+        for need in self._scored(full):
+            sample = samples[need.cohort].first(need.people)
+            fits = [sample.fits[name] for name in self.candidates]
+            people[need.cohort.name] = _People(calibration.evidence(fits, calibrate), sample.stayed)
+        return people
 
     def _uniform(self, *labels: str) -> Array:
-        return Draws(seed_for(self.setting.seed, *labels), 0, self.size * self.setting.simulations).uniform("luck", 1)[
-            :, 0
-        ]
+        draws = Draws(seed_for(self.setting.seed, *labels), 0, self.size * self.setting.simulations)
+        return draws.uniform("luck", 1)[:, 0]
 
-    def _result(self, selected: dict[str, Array], outcomes: tuple[str, ...], samples: dict[str, Sample]) -> Score:
+    def _result(self, selected: dict[str, Array], outcomes: tuple[str, ...]) -> Score:
         """The confusion matrix, and its inverse for equally likely models."""
         counts = {
             name: dict(zip(outcomes, np.bincount(row, minlength=len(outcomes)).tolist()))
@@ -85,58 +103,68 @@ class _Selection:
             }
             for winner in self.candidates
         }
-        inside = [samples[name] for name in self.candidates]
-        analysed = np.mean(
-            [(sample.stayed & np.isfinite(self._evidence(sample)).any(axis=1)).mean() for sample in inside]
-        )
-        result = {
-            "confusion": confusion,
-            "by_model": rows,
-            "inverse": inverse,
-            "fits": bookkeeping(inside, self.candidates),
-        }
-        result["people"] = {"recruited": self.size, "analysed": float(analysed * self.size)}
+        result = {"confusion": confusion, "by_model": rows, "inverse": inverse}
         return result | ({"outsiders": {name: counts[name] for name in self.outsiders}} if self.outsiders else {})
+
+    def _details(self, samples: Samples, analysed: list[Array]) -> Score:
+        """``analysed`` has a mask of people for each true model."""
+        sizes = [float(mask.mean() * self.size) for mask in analysed]
+        details: Score = {
+            "fits": bookkeeping((samples[n.cohort].first(n.people) for n in self._scored(False)), self.candidates),
+            "people": {"recruited": self.size, "analysed": float(np.mean(sizes)), "fewest_analysed": min(sizes)},
+        }
+        if self.calibrated:
+            details["calibration"] = calibration.described(self._calibrating(True))
+        return details
+
+
+def _glance(right: list[Array], soft: list[Array], excess_error: float = 0.0) -> Glance:
+    """From who was right under each truth, and by how much."""
+    value = float(np.concatenate(right).mean())
+    weakest = tuple(min(float(each.mean()) for each in rows if len(each)) for rows in (right, soft))
+    guide = float(np.concatenate(soft).mean())
+    return Glance(value, guide, math.sqrt(value * (1 - value)), (weakest[0], weakest[1]), excess_error)
 
 
 class PersonSelection(_Selection):
     """Each person's best model wins, and ties are broken by lot. If every fit fails, the person counts as wrong."""
 
-    def _selected(self, name: str, sample: Sample) -> Array:
-        best = best_models(self._evidence(sample))
+    def _selected(self, name: str, people: _People) -> Array:
+        best = best_models(people.evidence)
         lot = (self._uniform("ties", name) * best.sum(axis=1)).astype(int)
         chosen = (best.cumsum(axis=1) > lot[:, None]).argmax(axis=1)
-        require_analysable(int((sample.stayed & best.any(axis=1)).sum()))
-        return np.where(best.any(axis=1), chosen, len(self.candidates))[sample.stayed]
+        require_analysable(int((people.stayed & best.any(axis=1)).sum()))
+        return np.where(best.any(axis=1), chosen, len(self.candidates))[people.stayed]
 
-    def _correct(self, people: dict[str, Sample]) -> tuple[Array, Array]:
-        """Who is classed rightly, and by what margin. In a mixed population each model gives its share of people."""
+    def _correct(self, people: dict[str, _People]) -> tuple[list[Array], list[Array]]:
+        """By true model, who is classed rightly and by what margin. In a mixed population each gives its share."""
         shares = self.spec.population or {}
         owner = _draw_models(self._uniform("population"), [shares.get(name, 0) for name in self.candidates])
         right, margins = [], []
         for k, name in enumerate(self.candidates):
-            sample, counted = people[name], (owner == k) | (not shares)
-            evidence = np.nan_to_num(self._evidence(sample), nan=-1e9)[sample.stayed & counted]
-            right.append(self._selected(name, sample)[counted[sample.stayed]] == k)
+            own, counted = people[name], (owner == k) | (not shares)
+            evidence = np.nan_to_num(own.evidence, nan=-1e9)[own.stayed & counted]
+            right.append(self._selected(name, own)[counted[own.stayed]] == k)
             margin = evidence[:, k] - np.delete(evidence, k, axis=1).max(axis=1)
             margins.append(np.where(evidence[:, k] > -1e9, margin, -1e9))
         require_analysable(sum(map(len, right)))
-        return np.concatenate(right), np.concatenate(margins)
+        return right, margins
 
     def glance(self, samples: Samples) -> Glance:
-        right, margins = self._correct(self._samples(samples, False))
-        return Glance(float(right.mean()), float(expit(margins / SOFTNESS).mean()), float(right.std()))
+        right, margins = self._correct(self._people(samples, False))
+        return _glance(right, [expit(each / SOFTNESS) for each in margins])
 
     def score(self, samples: Samples) -> Score:
-        people = self._samples(samples, True)
-        selected = {name: self._selected(name, sample) for name, sample in people.items()}
-        failures = any((row == len(self.candidates)).any() for row in selected.values())
-        ties = sum(
-            int((best_models(self._evidence(people[name])).sum(axis=1) > 1)[people[name].stayed].sum())
-            for name in self.candidates
-        )
-        result = self._result(selected, self.candidates + (FAILED,) * failures, people)
-        return intervals.share(self._correct(people)[0]) | result | {"ties": ties}
+        people = self._people(samples, True)
+        selected = {name: self._selected(name, own) for name, own in people.items()}
+        outcomes = self.candidates
+        if any((row == len(self.candidates)).any() for row in selected.values()):
+            outcomes += (FAILED,)
+        inside = [people[name] for name in self.candidates]
+        ties = sum(int((best_models(own.evidence[own.stayed]).sum(axis=1) > 1).sum()) for own in inside)
+        details = self._details(samples, [own.stayed & np.isfinite(own.evidence).any(axis=1) for own in inside])
+        accuracy = intervals.share(np.concatenate(self._correct(people)[0]))
+        return accuracy | self._result(selected, outcomes) | details | {"ties": ties}
 
 
 class GroupSelection(_Selection):
@@ -145,16 +173,14 @@ class GroupSelection(_Selection):
     In a mixed population the right answer is its most common model, or "inconclusive" if there is none.
     """
 
-    def _probabilities(self, people: dict[str, Sample], shares: dict[str, float]) -> Array:
+    def _probabilities(self, people: dict[str, _People], shares: dict[str, float]) -> Array:
         """Studies x models, when each person follows a model drawn with these shares."""
         owner = _draw_models(self._uniform("population"), list(shares.values()))
         evidence = np.empty((len(owner), len(self.candidates)))
         stayed = np.empty(len(owner), bool)
         for k, name in enumerate(shares):
-            evidence[owner == k], stayed[owner == k] = (
-                self._evidence(people[name])[owner == k],
-                people[name].stayed[owner == k],
-            )
+            evidence[owner == k] = people[name].evidence[owner == k]
+            stayed[owner == k] = people[name].stayed[owner == k]
         included = stayed & np.isfinite(evidence).all(axis=1)
         require_analysable(int(included.sum()))
         studies = (self.setting.simulations, self.size)
@@ -165,33 +191,42 @@ class GroupSelection(_Selection):
             probabilities.max(axis=1) > self.spec.threshold, probabilities.argmax(axis=1), len(self.candidates)
         )
 
-    def _cases(self, people: dict[str, Sample]) -> list[tuple[int, Array]]:
+    def _cases(self, people: dict[str, _People], pure: dict[str, Array]) -> list[tuple[int, Array]]:
         """The studies that the goal is judged on, with the right answer to each kind."""
         if not self.spec.population:
-            return [(k, self._probabilities(people, {name: 1})) for k, name in enumerate(self.candidates)]
+            return [(k, pure[name]) for k, name in enumerate(self.candidates)]
         shares = np.array([self.spec.population.get(name, 0) for name in self.candidates])
         alone = np.count_nonzero(shares > shares.max() - 0.002) == 1
         return [(int(shares.argmax()) if alone else len(shares), self._probabilities(people, self.spec.population))]
 
+    def _errors(self, people: dict[str, _People], pure: dict[str, Array]) -> dict[str, Array]:
+        """Which studies name a winner when the models are equally common, and a wrong one under the worst truth."""
+        none = len(self.candidates)
+        even = self._winners(self._probabilities(people, dict.fromkeys(self.candidates, 1.0)))
+        wrong = [~np.isin(self._winners(pure[name]), (k, none)) for k, name in enumerate(self.candidates)]
+        return {"false_winner_rate": even < none, "wrong_winner_rate": max(wrong, key=np.count_nonzero)}
+
     def glance(self, samples: Samples) -> Glance:
+        people = self._people(samples, False)
+        pure = {name: self._probabilities(people, {name: 1}) for name in people}
         right, soft = [], []
-        for answer, probabilities in self._cases(self._samples(samples, False)):
+        for answer, probabilities in self._cases(people, pure):
             right.append(self._winners(probabilities) == answer)
             margins = logit(np.clip(probabilities, 1e-9, 1 - 1e-9)) - logit(self.spec.threshold)
             soft.append(expit(margins[:, answer] if answer < len(self.candidates) else -margins.max(axis=1)))
-        value = float(np.mean(right))
-        return Glance(value, float(np.mean(soft)), math.sqrt(value * (1 - value)))
+        errors = self._errors(people, pure).values()
+        return _glance(right, soft, max(validity.excess(each, 1 - self.spec.threshold) for each in errors))
 
     def score(self, samples: Samples) -> Score:
-        people, outcomes = self._samples(samples, True), (*self.candidates, INCONCLUSIVE)
-        cases = [(answer, self._winners(probabilities)) for answer, probabilities in self._cases(people)]
-        selected = {name: self._winners(self._probabilities(people, {name: 1})) for name in people}
-        even = self._winners(self._probabilities(people, dict.fromkeys(self.candidates, 1.0)))
+        people, outcomes = self._people(samples, True), (*self.candidates, INCONCLUSIVE)
+        pure = {name: self._probabilities(people, {name: 1}) for name in people}
+        cases = [(answer, self._winners(probabilities)) for answer, probabilities in self._cases(people, pure)]
         named = np.concatenate([winners for _, winners in cases])
-        result = self._result(selected, outcomes, people) | {
-            "inconclusive": intervals.share(named == len(self.candidates)),
-            "false_winner_rate": intervals.share(even < len(self.candidates)),
-        }
+        inside = [people[name] for name in self.candidates]
+        result = self._result({name: self._winners(each) for name, each in pure.items()}, outcomes)
+        result |= self._details(samples, [own.stayed & np.isfinite(own.evidence).all(axis=1) for own in inside])
+        result |= {key: intervals.share(erred) for key, erred in self._errors(people, pure).items()}
+        result["inconclusive"] = intervals.share(named == len(self.candidates))
         if self.spec.population:
             result["right_answer"] = outcomes[cases[0][0]]
             result["outcomes"] = {name: intervals.share(named == k) for k, name in enumerate(outcomes)}

@@ -1,9 +1,11 @@
 """Whether a scored study can be recommended: its error rates, and how it does in its weakest case."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from bayesdesign.goals.scorer import Score
+from bayesdesign.model.trials import Array
 
 ERROR_RATES = {
     "false_positive_rate": "false positives",
@@ -43,3 +45,9 @@ def weakest_case(score: Score, goal: Mapping[str, Any]) -> Score:
     """The estimate that must reach a target."""
     model = weakest_model(score, goal)
     return score if model is None else score["by_model"][model]
+
+
+def excess(errors: Array, nominal: float) -> float:
+    """How far the share of studies that erred lies above what chance explains, in multiples of the nominal rate."""
+    allowed = TOLERANCE * nominal + 1.5 * math.sqrt(nominal * (1 - nominal) / errors.size)
+    return max(float(errors.mean()) - allowed, 0.0) / nominal

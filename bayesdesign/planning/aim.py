@@ -1,4 +1,4 @@
-"""A search's aim as one number to minimise: its weighted goals, plus a penalty for missing a requirement."""
+"""A search's aim as one number to minimise: its weighted goals, plus penalties for error rates and requirements."""
 
 import math
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ from bayesdesign.spec.scenario import Search
 MARGIN = 3.0  # standard errors of the final evaluation by which the search tries to clear a requirement
 PENALTY = 4.0
 
-Glances = dict[str, dict[str, float]]
+Glances = dict[str, dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -69,17 +69,19 @@ class Aim:
             best = self.scorers[goal].best
             regret += weight * ((best or 0) - values[goal])
             scale += abs(weight * (best or values[goal]))
+        shortfalls = [each.excess_error / 5 for each in seen.values()]
         for goal, requirement in self.search.require.items():
-            for limit, sign in ((requirement.min, 1), (requirement.max, -1)):
+            weakest = seen[goal].weakest
+            lowest = trust * weakest[0] + (1 - trust) * weakest[1] if weakest else values[goal]
+            for limit, sign, value in ((requirement.min, 1, lowest), (requirement.max, -1, values[goal])):
                 if limit is not None:
                     is_share = self.scorers[goal].best == 1 and 0 <= limit <= 1
                     spread = math.sqrt(limit * (1 - limit)) if is_share else seen[goal].spread
                     margin = MARGIN * spread / math.sqrt(self.study.scenario.simulations)
                     if requirement.min is not None and requirement.max is not None:
                         margin = min(margin, (requirement.max - requirement.min) / 2)
-                    short = max(sign * (limit - values[goal]) + margin, 0) / (abs(limit) or 1)
-                    regret += PENALTY * (scale or 1) * short / (1 + short)
-        return regret
+                    shortfalls.append(max(sign * (limit - value) + margin, 0) / (abs(limit) or 1))
+        return regret + sum(PENALTY * (scale or 1) * short / (1 + short) for short in shortfalls)
 
     def warped(self, loss: float) -> float:
         """A loss on a scale that keeps differences between good designs visible to the surrogate."""

@@ -5,10 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from scipy import stats
 
-from bayesdesign.designs.schedule import Lists, Schedule
-from bayesdesign.goals import intervals, statistics
-from bayesdesign.goals.scorer import Cohort, Need
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.goals import calibration, intervals, statistics
+from bayesdesign.goals.scorer import Cohort, Need, Samples
 from bayesdesign.goals.selection import best_models
+from bayesdesign.inference.calibration import Calibration
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities, random_effects
 from bayesdesign.model.draws import seed_for
@@ -16,6 +17,7 @@ from bayesdesign.model.trials import Array
 from bayesdesign.planning.context import Context, Document
 from bayesdesign.planning.dataset import Dataset
 from bayesdesign.planning.pipeline import gather, work
+from bayesdesign.planning.replay import replayed
 from bayesdesign.planning.study import Study
 from bayesdesign.spec.designs import Measurement
 from bayesdesign.spec.goals import ModelSelection
@@ -24,11 +26,18 @@ FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winn
 
 
 def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> Document:
-    """The group's model, by the rule of the scenario's first model-selection goal or else the default one."""
-    goals = (goal for goal in study.scenario.goals.values() if goal.type == "model_selection")
-    spec = next(goals, ModelSelection(type="model_selection"))
+    """The group's model, by the rule of the scenario's model-selection goal for a group, or else the default one."""
+    goals = [goal for goal in study.scenario.goals.values() if goal.type == "model_selection"]
+    spec = max(goals, key=lambda goal: (goal.participants or 1) > 1, default=ModelSelection(type="model_selection"))
     names = [name for name in fits if name in (spec.models or fits)]
-    evidence = np.column_stack([fits[name].log_evidence for name in names])
+    rehearsal = _Rehearsal(study, dataset, {name: fits[name] for name in names}, context)
+    calibrate, recorded = None, {}
+    if calibration.is_wanted(spec.calibrate, study.scenario.analysis.calibrate, len(dataset.people)):
+        needs = calibration.needs(rehearsal.models, len(dataset.people))
+        calibrate = calibration.learn(needs, rehearsal.gather(needs, "Calibrating the evidence"))
+        recorded = {"calibration": calibration.described(needs) | {"simulated_on": rehearsal.source}}
+    raw = calibration.evidence([fits[name] for name in names], None)
+    evidence = calibration.evidence([fits[name] for name in names], calibrate)
     included = np.isfinite(evidence).all(axis=1)
     effects = random_effects(evidence[None], included[None])
     probability = model_probabilities(evidence[None], included[None], spec.rule)[0]
@@ -36,7 +45,7 @@ def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], c
     models = {
         name: {
             "best_for": int(best_for[k]),
-            "summed_log_evidence": float(evidence[included, k].sum()),
+            "summed_log_evidence": float(raw[included, k].sum()),
             "alpha": float(effects.alpha[0, k]),
             "frequency": float(effects.alpha[0, k] / effects.alpha.sum()),
             "exceedance": float(effects.exceedance[0, k]),
@@ -53,42 +62,47 @@ def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], c
         "winner": names[probability.argmax()] if probability.max() > spec.threshold else INCONCLUSIVE,
         "omnibus_risk": float(effects.omnibus_risk[0]),
         "models": models,
-        "false_winner_rate": _false_winner_rate(study, dataset, names, spec, max(int(included.sum()), 1), context),
+        "false_winner_rate": rehearsal.false_winner_rate(spec, max(int(included.sum()), 1), calibrate),
+        **recorded,
     }
 
 
-def _schedule_of(study: Study, dataset: Dataset) -> tuple[Schedule, str] | None:
-    """Choice data lack the outcomes of the options not chosen, so they need a design that says what those were."""
-    if not dataset.task.options:
-        return Lists(dataset.task, dataset.trials), "these people's own trials"
-    found = [(study.schedule(design), f"the design {name}") for name, design in study.scenario.designs.items()]
-    found = [each for each in found if each[0].task == dataset.task]
-    return min(found, key=lambda each: abs(each[0].length - dataset.trials.type.shape[1]), default=None)
+class _Rehearsal:
+    """Simulates studies like the one that the data came from, and fits them by maximum likelihood."""
 
+    def __init__(self, study: Study, dataset: Dataset, fits: dict[str, Fits], context: Context) -> None:
+        self.context, self.seed = context, seed_for(study.scenario.seed, "false winners")
+        self.schedule: Schedule = replayed(dataset.task, dataset.trials, self.seed)
+        self.source, measurement = "these people's own trials", Measurement()
+        for name, design in study.scenario.designs.items() if dataset.task.options else ():
+            schedule = study.schedule(design)
+            same_length = abs(schedule.length / dataset.trials.type.shape[1] - 1) < 0.1
+            if schedule.task == dataset.task and same_length and not dataset.trials.reset.any():
+                self.schedule, self.source = schedule, f"the design {name}"
+                measurement = Measurement(missed=study.measurement.missed)
+                break
+        self.study = study.changed(analysis=study.scenario.analysis.by_point("mle"), measurement=measurement)
+        self.models = calibration.as_noisy_as(fits, self.study.on(dataset.task).models)
 
-def _false_winner_rate(
-    study: Study, dataset: Dataset, names: list[str], spec: ModelSelection, people: int, context: Context
-) -> Document | None:
-    """How often a study like this one names a winner when the models are equally common. Its fits are by likelihood."""
-    if (found := _schedule_of(study, dataset)) is None:
-        return None
-    analysis = study.scenario.analysis.by_point("mle")
-    measurement = Measurement(missed=study.measurement.missed if dataset.task.options else 0)
-    study, seed = study.changed(analysis=analysis, measurement=measurement), study.scenario.seed
-    studies = int(np.clip(FALSE_WINNER_PEOPLE // people, 20, 400))
-    owner = np.random.default_rng(seed_for(seed, "owners")).integers(len(names), size=studies * people)
-    needs = [
-        Need(Cohort(name, study.models[name]), max(int((owner == k).sum()), 1), tuple(names))
-        for k, name in enumerate(names)
-    ]
-    with context.progress.task("Simulating the false-winner rate", work(needs)) as advance:
-        samples = gather(study, found[0], needs, seed_for(seed, "false winners"), context.workers, advance)
-    table = np.empty((studies, people, len(names)))
-    for k, need in enumerate(needs):
-        columns = [samples[need.cohort].fits[name].log_evidence for name in names]
-        table.reshape(-1, len(names))[owner == k] = np.column_stack(columns)[: (owner == k).sum()]
-    named = model_probabilities(table, np.isfinite(table.sum(axis=2)), spec.rule).max(axis=1) > spec.threshold
-    return intervals.share(named) | {"simulated_on": found[1], "evidence": analysis.evidence}
+    def gather(self, needs: list[Need], label: str) -> Samples:
+        with self.context.progress.task(label, work(needs)) as advance:
+            return gather(self.study, self.schedule, needs, self.seed, self.context.workers, advance)
+
+    def false_winner_rate(self, spec: ModelSelection, people: int, calibrate: Calibration | None) -> Document:
+        """How often such a study names a winner when the models are equally common."""
+        names, studies = tuple(self.models), int(np.clip(FALSE_WINNER_PEOPLE // people, 20, 400))
+        owner = np.random.default_rng(seed_for(self.seed, "owners")).integers(len(names), size=studies * people)
+        counts = np.bincount(owner, minlength=len(names))
+        needs = [Need(Cohort(name, self.models[name]), max(int(n), 1), names) for name, n in zip(names, counts)]
+        samples = self.gather(needs, "Simulating the false-winner rate")
+        table = np.empty((len(owner), len(names)))
+        for k, need in enumerate(needs):
+            fits = [samples[need.cohort].fits[name] for name in names]
+            table[owner == k] = calibration.evidence(fits, calibrate)[: counts[k]]
+        table = table.reshape(studies, people, -1)
+        named = model_probabilities(table, np.isfinite(table.sum(axis=2)), spec.rule).max(axis=1) > spec.threshold
+        evidence = "bic" if calibrate else self.study.scenario.analysis.evidence
+        return intervals.share(named) | {"simulated_on": self.source, "evidence": evidence}
 
 
 def _mean(estimates: Array, separate: bool) -> Document | float | None:

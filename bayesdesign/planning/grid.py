@@ -42,6 +42,13 @@ class Cell:
         return self.study.scorers(self.schedule.task, list(scenario.goals), scenario.simulations, seed)
 
 
+def require_separate_fits(scenario: Scenario) -> None:
+    """Refuse an analysis that goals cannot simulate."""
+    if scenario.analysis.pooling != "none":
+        remedy = "Remove it here: `fit` and `pilot` can pool."
+        raise InputError("goals fit people separately.", remedy, ("analysis", "pooling"))
+
+
 def cells(study: Study) -> Iterator[Cell]:
     """Every cell, checked."""
     scenario, sweep = study.scenario, study.scenario.sweep
@@ -55,6 +62,7 @@ def cells(study: Study) -> Iterator[Cell]:
             for axis, value in values.items():
                 document = _set(document, axis, value, sweep)
             changed = validate(Scenario, document)
+            require_separate_fits(changed)
             goals = {name: changed.goals[name] for name in sweep.goals or scenario.goals}
             varied = replace(study, scenario=changed.model_copy(update={"goals": goals}))
             for design in sweep.designs or scenario.designs:
@@ -73,6 +81,7 @@ def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
             raise InputError(
                 f"{axis!r} cannot be swept.", f"Use participants, trials, or a number under {', '.join(_SWEPT)}."
             )
+        _require_effect(document, axis, sweep)
         return with_value(document, axis, value)
     if type(value) is not int or value < 1:
         raise InputError(f"{axis} is {value!r}.", "List whole numbers above 0.")
@@ -83,6 +92,17 @@ def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
         }
     names = sweep.goals or document["goals"]
     return document | {"goals": document["goals"] | {n: _with_people(document["goals"][n], value) for n in names}}
+
+
+def _require_effect(document: Document, axis: str, sweep: Sweep) -> None:
+    """Refuse an axis that no cell would notice."""
+    part, _, rest = axis.partition(".")
+    swept = {"goals": sweep.goals, "designs": sweep.designs}.get(part) or document[part]
+    if part in ("goals", "designs") and rest and not any(f"{rest}.".startswith(f"{name}.") for name in swept):
+        raise InputError(f"{axis!r} is in none of the swept {part}.", f"They are: {', '.join(swept)}.")
+    sampled = "pymc" in (document["analysis"]["method"], *sweep.grid.get("analysis.method", ()))
+    if part == "analysis" and rest in ("draws", "tune", "chains", "target_accept") and not sampled:
+        raise InputError(f"{axis!r} is a setting of PyMC, which is not used.", "Remove the axis.")
 
 
 def _with_trials(design: Document, trials: int) -> Document:

@@ -9,7 +9,7 @@ from bayesdesign.designs.schedule import Schedule
 from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
-from bayesdesign.goals import intervals
+from bayesdesign.goals import intervals, validity
 from bayesdesign.model.draws import seed_for
 from bayesdesign.planning import grid, sweep
 from bayesdesign.planning.aim import Aim
@@ -67,9 +67,7 @@ class Plan:
             raise InputError("there are no goals.", "Add one, as in `goals: {selection: {type: model_selection}}`.")
         if not scenario.designs and not scenario.search:
             raise InputError("there are no designs to score.", "Add one under designs, or use `run` on a search.")
-        if scenario.analysis.pooling != "none":
-            remedy = "Remove it here: `fit` and `pilot` can pool."
-            raise InputError("goals fit people separately.", remedy, ("analysis", "pooling"))
+        grid.require_separate_fits(scenario)
 
     def fingerprint(self) -> list[str]:
         """Text that changes whenever any model's equations do."""
@@ -124,6 +122,7 @@ class Plan:
         """The winner against each named design, and against each requirement."""
         assert self.aim is not None
         search, won = self.aim.search, scores[OPTIMIZED]
+        goals = {name: goal.document() for name, goal in self.study.scenario.goals.items()}
         comparisons = []
         for design in self.schedules:
             for goal in search.goals:
@@ -131,15 +130,19 @@ class Plan:
                 even = 1 if compared["measure"] == "odds_ratio" else 0
                 side = (compared["interval"][0] > even) - (compared["interval"][1] < even)
                 verdict = {1: "better", 0: "unclear", -1: "worse"}[side * won[goal]["direction"]]
+                ours, theirs = (validity.inflated_rates(each[goal], goals[goal]) for each in (won, scores[design]))
+                if ours or theirs:
+                    verdict = "not valid" if ours else "the valid one"
                 comparisons.append({"design": design, "goal": goal, **compared, "verdict": verdict})
-        requirements = {goal: _judge(won[goal], requirement) for goal, requirement in search.require.items()}
+        requirements = {goal: _judge(won[goal], goals[goal], each) for goal, each in search.require.items()}
         return {"comparisons": comparisons, "requirements": requirements}
 
 
-def _judge(score: Document, requirement: Requirement) -> Document:
-    low, high = (
-        -np.inf if requirement.min is None else requirement.min,
-        np.inf if requirement.max is None else requirement.max,
-    )
-    clear = low <= score["interval"][0] and score["interval"][1] <= high
-    return requirement.document() | {"met": bool(low <= score["value"] <= high), "beyond_doubt": bool(clear)}
+def _judge(score: Document, goal: Document, requirement: Requirement) -> Document:
+    """A floor must hold for each true model, and no requirement is met with too high an error rate."""
+    low = -np.inf if requirement.min is None else requirement.min
+    high = np.inf if requirement.max is None else requirement.max
+    weakest, valid = validity.weakest_case(score, goal), not validity.inflated_rates(score, goal)
+    met = valid and low <= weakest["value"] and score["value"] <= high
+    clear = met and low <= weakest["interval"][0] and score["interval"][1] <= high
+    return requirement.document() | {"met": bool(met), "beyond_doubt": bool(clear)}

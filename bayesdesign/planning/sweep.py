@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.errors import under
+from bayesdesign.goals import validity
 from bayesdesign.model.draws import seed_for
 from bayesdesign.planning.context import Advance, Context, Document
 from bayesdesign.planning.grid import Cell, is_choice
@@ -20,8 +21,9 @@ _KEPT = (
     "successes",
     "people",
     "fits",
-    "false_positive_rate",
-    "false_winner_rate",
+    "by_model",
+    "sessions",
+    *validity.ERROR_RATES,
     "perfect_measurement",
 )
 
@@ -71,20 +73,36 @@ def run_sweep(study: Study, grouped: list[list[Cell]], context: Context) -> Docu
                             {"design": cell.design, "goal": goal, "at": cell.values, **row, "cost": _cost(row, sweep)},
                         )
                     )
-    for _, row in scored if sweep.target is not None else ():
-        row["reaches_target"] = _reaches(row, sweep.target or 0)
+    for cell, row in scored:
+        row["valid"] = _is_valid(cell, row)
+        if sweep.target is not None:
+            row["reaches_target"] = _reaches(cell, row, sweep.target)
     cheapest = _cheapest(scored, sweep, seed_for(seed, "confirm"), context) if sweep.target is not None else []
     return {"cells": [row for _, row in scored], "cheapest": cheapest}
 
 
 def _cost(row: Document, sweep: Sweep) -> float:
-    each = sweep.cost.participant + sweep.cost.trial * row["trials"] if sweep.cost else row["trials"]
+    trials = row["trials"] * row.get("sessions", 1)
+    each = sweep.cost.participant + sweep.cost.trial * trials if sweep.cost else trials
     return float(row["people"]["recruited"] * each)
 
 
-def _reaches(row: Document, target: float) -> bool:
-    value = row["value"] if row["direction"] else abs(row["value"])
-    return bool(value >= target if row["direction"] > 0 else value <= target)
+def _goal(cell: Cell, row: Document) -> Document:
+    return cell.study.scenario.goals[row["goal"]].document()
+
+
+def _is_valid(cell: Cell, row: Document) -> bool:
+    return not validity.inflated_rates(row, _goal(cell, row))
+
+
+def _merit(cell: Cell, row: Document) -> float:
+    """The weakest case's value, turned so that higher is better."""
+    value = validity.weakest_case(row, _goal(cell, row))["value"]
+    return row["direction"] * value if row["direction"] else -abs(value)
+
+
+def _reaches(cell: Cell, row: Document, target: float) -> bool:
+    return _is_valid(cell, row) and _merit(cell, row) >= (target if row["direction"] > 0 else -target)
 
 
 def _cheapest(scored: list[tuple[Cell, Document]], sweep: Sweep, seed: int, context: Context) -> list[Document]:
@@ -100,18 +118,18 @@ def _cheapest(scored: list[tuple[Cell, Document]], sweep: Sweep, seed: int, cont
         for number, members in enumerate(cases.values()):
             first = members[0][1]
             assumed = {axis: value for axis, value in first["at"].items() if not is_choice(axis)}
-            rows = [row for _, row in members]
-            closest = max(rows, key=lambda row: row["direction"] * row["value"] or -abs(row["value"]))
+            closest = max(members, key=lambda member: (member[1]["valid"], _merit(*member)))[1]
             answer: Document = {
                 "goal": first["goal"],
                 "assuming": assumed,
                 "study": None,
                 "closest": closest,
                 "passed_over": [],
+                "invalid": sum(not row["valid"] for _, row in members),
             }
             passing = sorted(
                 (m for m in members if m[1]["reaches_target"]),
-                key=lambda m: (m[1]["cost"], -m[1]["direction"] * m[1]["value"]),
+                key=lambda m: (m[1]["cost"], -_merit(*m)),
             )
             for attempt, (cell, row) in enumerate(passing):
                 alone = replace(
@@ -119,7 +137,7 @@ def _cheapest(scored: list[tuple[Cell, Document]], sweep: Sweep, seed: int, cont
                 )
                 again = partial(_score, [alone], seed_for(seed, attempt), context, lambda fits: None)
                 confirmed = row | context.checkpoints.remember(f"confirm/{number}/{attempt}", again)[0][row["goal"]]
-                if _reaches(confirmed, sweep.target):
+                if _reaches(cell, confirmed, sweep.target):
                     designs = {cell.design: cell.study.scenario.designs[cell.design]}
                     answer |= {"study": confirmed, "scenario": alone.study.changed(designs=designs).scenario.document()}
                     break

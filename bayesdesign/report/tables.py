@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bayesdesign.goals.intervals import proportion
+from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates, weakest_model
 from bayesdesign.planning.context import Document
 from bayesdesign.report.numbers import percent
 from bayesdesign.report.page import Row, Table
@@ -26,7 +27,7 @@ def scores(document: Document) -> Table:
     rows = [
         names
         | {"value": estimate(score), "recruited": score["people"]["recruited"], "analysed": score["people"]["analysed"]}
-        | {key: score.get(key) for key in ("false_winner_rate", "inconclusive")}
+        | {key: score.get(key) for key in (*ERROR_RATES, "inconclusive")}
         for names, score in each_score(document)
     ]
     caption = "Each goal on each design, with its 95% Monte Carlo interval, and the people in one study."
@@ -157,6 +158,10 @@ def robustness(document: Document) -> Table:
     for names, _ in each_score(document) if "robustness" in document else ():
         design, goal = names.values()
         rows.append(names | {truth: estimate(scores[design][goal]) for truth, scores in truths(document).items()})
+        for truth, scores in truths(document).items():
+            score = scores[design][goal]
+            for key in inflated_rates(score, document["scenario"]["goals"][goal]):
+                rows[-1][f"{truth}: {ERROR_RATES[key]}"] = score[key]
         for truth, scores in document["robustness"].items():
             for generator, counts in scores[design][goal].get("outsiders", {}).items():
                 usual = max(counts, key=counts.get)
@@ -202,15 +207,18 @@ def history(document: Document) -> Table:
     return Table("search", "The search's rough score of each design that it tried.", rows)
 
 
-def sweep_row(cell: Document) -> Row:
+def sweep_row(cell: Document, goal: Document) -> Row:
     """One cell of a sweep."""
     row = {"design": cell["design"], "goal": cell["goal"], **cell["at"], "value": estimate(cell)}
+    if weakest := weakest_model(cell, goal_at(goal, cell)):
+        row |= {"weakest model": weakest, "found": cell["by_model"][weakest]}
     row |= {"analysed": cell["people"]["analysed"], "cost": cell["cost"]}
-    row |= {"false positives": cell.get("false_positive_rate"), "false winners": cell.get("false_winner_rate")}
+    row |= {words: cell.get(key) for key, words in ERROR_RATES.items()}
     counts = cell["fits"].values()
     return row | {flag: sum(each[flag] for each in counts) for flag in ("failed", "degenerate", "at_bound")}
 
 
 def sweep(document: Document) -> Table:
-    rows = [sweep_row(cell) for cell in document.get("sweep", {}).get("cells", ())]
+    goals = document["scenario"]["goals"]
+    rows = [sweep_row(cell, goals[cell["goal"]]) for cell in document.get("sweep", {}).get("cells", ())]
     return Table("sweep", "Every cell of the sweep, with the number of its fits that were flagged.", rows, brief=True)

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import bayesdesign as bd
+from bayesdesign.files.scenarios import read_scenario
 from tests.helpers import REFERENCE, REFERENCE_FITS, drawn
 from tests.test_designs import longest_run
 
@@ -77,10 +78,34 @@ def test_a_sequence_of_thirty_trials():
     assert run("sequence_krw_short").designs["optimized"]["selection"]["value"] >= 0.97
 
 
-def test_a_weak_design_names_false_winners_for_a_group():
-    rates = {
-        name: goals["selection"]["false_winner_rate"]["value"]
-        for name, goals in bd.evaluate("group_selection").designs.items()
+SLOW = {"dist": "Uniform", "lower": 0, "upper": 0.3}
+SLOW_LEARNERS = {
+    "rw_vs_krw": {"rw": {"alpha": SLOW}, "krw": {"log_prior_var": {"dist": "Normal", "mu": -2.5, "sigma": 1}}},
+    "rw_vs_rwph": {"rw": {"alpha": SLOW}} | {name: {"kappa": SLOW} for name in ("rwph_v", "rwph_a", "rwph_va")},
+}
+
+
+@pytest.mark.parametrize("prior", ["point", "vague"])
+@pytest.mark.parametrize(("name", "design"), [("rw_vs_krw", "backward_blocking"), ("rw_vs_rwph", "reversal")])
+def test_a_group_gets_few_wrong_or_false_winners(name, design, prior):
+    scenario = read_scenario(name + "_vague" if prior == "vague" else name).scenario.document()
+    slow = {model: {"sampling": priors} for model, priors in SLOW_LEARNERS[name].items()}
+    scenario |= {
+        "designs": {design: scenario["designs"][design]},
+        "goals": {"selection": {"type": "model_selection", "participants": 50}},
+        "robustness": {"noisy": {"noise": 2}, "slow": {"models": slow}},
+        "simulations": 100 if name == "rw_vs_krw" else 40,
     }
+    result = bd.evaluate(scenario)
+    planned = result.designs[design]["selection"]
+    print(result.answer, planned["by_model"])
+    assert planned["wrong_winner_rate"]["value"] <= 0.05 and planned["false_winner_rate"]["value"] <= 0.05
+    assert name != "rw_vs_krw" or planned["by_model"]["krw"]["value"] >= 0.9
+    assert all(each[design]["selection"]["wrong_winner_rate"]["value"] <= 0.1 for each in result["robustness"].values())
+
+
+def test_plain_bic_names_false_winners_for_a_group():
+    found = bd.evaluate("group_selection", set={"goals.selection.calibrate": False}).designs
+    rates = {name: goals["selection"]["false_winner_rate"]["value"] for name, goals in found.items()}
     print(rates)
     assert rates["backward_blocking"] > 0.9 and rates["published_vague"] < 0.12

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from functools import partial
 
+from bayesdesign.goals.validity import inflated_rates
 from bayesdesign.inference.fits import RHAT
 from bayesdesign.inference.group import INCONCLUSIVE
 from bayesdesign.planning.context import Document
@@ -49,13 +50,15 @@ def _answer(document: Document) -> Iterator[str]:
             yield f"The comparison of models is inconclusive: {best} leads, with {probability}."
         else:
             yield f"{best} is the best model for these {selection['people']} people, with {probability}."
-        if rate := selection["false_winner_rate"]:
+        rate = selection["false_winner_rate"]
+        if rate and inflated_rates(selection, selection):
+            yield f"Beware: this rule names too many false winners here, so do not rely on {best}."
+        if rate:
+            evidence = ("calibrated " if "calibration" in selection else "") + rate["evidence"].upper()
             yield (
                 f"When all models are equally common, this rule names a false winner in {shown(rate)} of studies "
-                f"(simulated from the sampling priors on {rate['simulated_on']}, by {rate['evidence'].upper()})."
+                f"(simulated on {rate['simulated_on']}, by {evidence})."
             )
-        else:
-            yield "To see how often this rule names a false winner, add the task that was run under designs."
         if selection["left_out"]:
             yield f"Left out of the comparison, since a fit failed: {listed(selection['left_out'])}."
     method = document["scenario"]["analysis"]["method"]

@@ -1,0 +1,79 @@
+"""A study that errs too often is never recommended, and a target holds for each true model."""
+
+import pytest
+
+import bayesdesign as bd
+from tests.helpers import normal, one_model, two_models
+from tests.test_goals import CLEAR, SHORT, groups
+from tests.test_group_selection import BACKWARD_BLOCKING
+
+CONFOUNDED = one_model("rw_softmax", SHORT) | {
+    "goals": {
+        "g": groups({"alpha": normal(0.7, 0.05), "beta": 0.5}, {"alpha": normal(0.8, 0.05), "beta": 8}, (60, 60))
+    },
+    "simulations": 100,
+}
+BIASED = two_models(
+    designs=BACKWARD_BLOCKING, goals={"g": {"type": "model_selection", "participants": 20, "calibrate": False}}
+)
+
+
+@pytest.mark.parametrize(("scenario", "rate"), [(CONFOUNDED, "false positives"), (BIASED, "false winners")])
+def test_a_study_that_errs_too_often_is_neither_named_nor_exported(scenario, rate):
+    result = bd.run(scenario | {"sweep": {"grid": {"participants": [60, 100]}, "target": 0.4}}, out="out")
+    assert max(cell["value"] for cell in result["sweep"]["cells"]) > 0.4
+    assert result["sweep"]["cheapest"][0]["study"] is None and result.cheapest == []
+    assert "none is recommended" in result.answer
+    assert all(rate in sentence for sentence in result.page.answer if "% [" in sentence)
+    for source in (result, "out"):
+        with pytest.raises(bd.InputError, match="--design"):
+            bd.export(source)
+        assert len(bd.export(source, design="d").table)
+
+
+def test_a_search_gives_up_power_that_comes_from_a_confound():
+    """On short tasks the noisy group's rates are biased downwards, which adds to the true difference."""
+    low, high = {"alpha": normal(0.76, 0.1), "beta": 1.5}, {"alpha": normal(0.8, 0.1), "beta": 6}
+    design = {"reversal": {"trials": {"free": [10, 400]}, "reverse_every": 10, "reward_probability": 0.8}}
+    search = {"maximize": "g", "iterations": 16, "simulations": 50, "design": design}
+    short = {"reversal": design["reversal"] | {"trials": 15}}
+    scenario = one_model("rw_softmax", short) | {"goals": {"g": groups(low, high, (30, 30))}, "simulations": 300}
+    found = bd.run(scenario | {"search": search}).designs
+    assert found["d"]["g"]["value"] > found["optimized"]["g"]["value"]
+    assert found["d"]["g"]["false_positive_rate"]["interval"][0] > 0.06
+    assert found["optimized"]["g"]["false_positive_rate"]["interval"][0] <= 0.06
+
+
+def test_a_target_must_hold_for_each_true_model():
+    design = {
+        "cues": ["A", "B"],
+        "stages": [{"trials": 9, "p_cs": {"A": 0.5, "AB": 0.5}, "p_us": {"A": 0.7, "AB": 0.3}}],
+    }
+    sweep = {"grid": {"trials": [15, 22, 30, 45, 60, 120, 240]}, "target": 0.7}
+    found = bd.run(two_models(designs={"d": design}, simulations=300, sweep=sweep))["sweep"]
+    study = found["cheapest"][0]["study"]
+    assert min(each["value"] for each in study["by_model"].values()) >= 0.7
+    assert any(cell["value"] >= 0.7 and cell["cost"] < study["cost"] for cell in found["cells"])
+
+
+def test_a_paired_study_pays_for_both_conditions():
+    goal = groups({"alpha": normal(0.6, 0.1)}, {}, paired={"correlation": 0.5})
+    sweep = {"grid": {"participants": [20]}, "target": 0.5, "cost": {"participant": 7, "trial": 1}}
+    result = bd.run(CLEAR | {"goals": {"g": goal}, "simulations": 50, "sweep": sweep})
+    assert result["sweep"]["cheapest"][0]["study"]["cost"] == 20 * (7 + 2 * 20)
+
+
+@pytest.mark.parametrize(
+    ("axis", "values", "message"),
+    [
+        ("analysis.pooling", ["none", "hierarchical"], "pooling"),
+        ("analysis.draws", [100, 200], "PyMC, which is not used"),
+        ("designs.other.notation", ["5A+", "9A+"], "none of the swept designs"),
+    ],
+)
+def test_an_axis_that_no_cell_would_notice_is_refused(axis, values, message):
+    scenario = two_models(sweep={"grid": {axis: values}, "designs": ["d"]})
+    scenario["designs"] = scenario["designs"] | {"other": {"notation": "5A+"}}
+    scenario["analysis"] = {"method": "pymc" if axis.endswith("pooling") else "mle"}
+    with pytest.raises(bd.InputError, match=message):
+        bd.run(scenario)
