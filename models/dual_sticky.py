@@ -7,7 +7,8 @@ parameters = {"alpha_pos": (0, 1), "alpha_neg": (0, 1), "stickiness": (-5, 5)}
 
 
 def initial(p, task):
-    return {"q": np.full((task.cues, task.options), 0.5), "last": np.zeros(task.options)}
+    start = 0.0 if task.losses else 0.5
+    return {"q": np.full((task.cues, task.options), start), "last": np.zeros(task.options)}
 
 
 def predict(p, state, cues):

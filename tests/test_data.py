@@ -104,11 +104,11 @@ def test_unequal_lengths_and_resets(choices):
     assert {person: sum(textbook.choice_loglik(fixed, part) for part in own) for person, own in parts.items()} == found
 
 
-@pytest.mark.parametrize(("low", "high"), [(0, 64), (-1, 1), (0, 0.05)])
-def test_any_reward_scale_gives_the_same_fit(low, high, choices):
-    assert logliks(CHOICES, choices.assign(outcome=low + (high - low) * choices["outcome"])).expected == logliks(
-        CHOICES, choices
-    )
+@pytest.mark.parametrize("unit", [64, 0.5, 0.05])
+@pytest.mark.parametrize("low", [0, -1])
+def test_any_reward_unit_gives_the_same_fit(low, unit, choices):
+    plain = choices.assign(outcome=choices["outcome"].replace(0, low))
+    assert logliks(CHOICES, plain.assign(outcome=unit * plain["outcome"])).expected == logliks(CHOICES, plain)
 
 
 def test_a_model_written_for_the_raw_rewards_gets_them(choices):

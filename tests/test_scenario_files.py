@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 import bayesdesign as bd
 from bayesdesign.api.starting import TEMPLATES
-from bayesdesign.files.scenarios import bundled_scenarios
+from bayesdesign.files.scenarios import bundled_scenarios, read_scenario
 from bayesdesign.planning.plan import Plan
 from tests.helpers import ROOT, save, study_of
 
@@ -40,7 +40,7 @@ designs:
         ("simulations: 20", "simulations: 20\nsimulations: 30", 8, "twice, first on line 7"),
         ("simulations: 20", "simulations: 0", 7, "greater than or equal to 1"),
         ("simulations: 20", "simulations: 1000000000", 7, "1000000"),
-        ("simulations: 20", "format: 2", 7, "It should be 1"),
+        ("simulations: 20", "format: 3", 7, "It should be 1 or 2"),
         ("use: rw", "use: rww", 4, "Did you mean 'rw'"),
         ("      alpha:", "      alpah:", 6, "Did you mean 'alpha'"),
         ("sigma: 0.1", "sigma: -1", 6, "above 0"),
@@ -133,3 +133,13 @@ def test_new_overwrites_nothing():
         "my_model.py",
         "scenario.schema.json",
     ]
+
+
+def test_format_1_is_migrated_and_keeps_its_analysis():
+    goals = {"old": {"type": "model_selection"}, "stated": {"type": "model_selection", "calibrate": True}}
+    written = {"models": {"rw": {"use": "rw"}, "krw": {"use": "krw"}}, "goals": goals}
+    old, new = (read_scenario(written | part).scenario for part in ({"format": 1}, {}))
+    assert (old.format, old.analysis.calibrate, old.scale) == (2, False, "as_written")
+    assert (new.format, new.analysis.calibrate, new.scale) == (2, None, "auto")
+    assert [goal.calibrate for goal in (*old.goals.values(), *new.goals.values())] == [False, True, None, True]
+    assert read_scenario(old.document()).scenario == old

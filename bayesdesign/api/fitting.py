@@ -20,12 +20,13 @@ from bayesdesign.planning.dataset import Dataset, prepared
 from bayesdesign.planning.fitting import fit_dataset
 from bayesdesign.planning.forecast import fitting_seconds
 from bayesdesign.planning.plan import Plan
+from bayesdesign.planning.scaling import possible_outcomes
 from bayesdesign.results import fit as results
 from bayesdesign.results.base import pick
 from bayesdesign.results.others import Simulation
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.data import Data
-from bayesdesign.spec.models import Analysis
+from bayesdesign.spec.models import NEUTRAL, Analysis
 
 
 def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
@@ -37,10 +38,11 @@ def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
     if spec is None:
         spec = validate(Data, compass.SUBJECT_DATA if sources and all(map(compass.holds_subjects, sources)) else {})
     plan = Plan.of(study.changed(goals={}, search=None, sweep=None, robustness={}))
-    tasks = [schedule.task for schedule in plan.schedules.values()]
-    tasks = tasks or [each.task for each in [Plan.of(study).typical] if each]
+    designs = list(plan.schedules.values()) or [each for each in [Plan.of(study).typical] if each]
+    tasks = [design.task for design in designs]
+    planned = [value for design in designs for value in possible_outcomes(design, study.scenario).tolist()]
     choice = next(iter(study.models.values())).response == "softmax"
-    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder), study)
+    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder, planned), study, designs)
 
 
 def fit(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> results.Fit:
@@ -94,7 +96,7 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
             content,
             dataset.people,
             dataset.groups,
-            [dataset.task.labels, dataset.outcome_range, dataset.response_range],
+            [dataset.task.labels, dataset.task.losses, repr(dataset.outcomes), repr(dataset.responses)],
         ]
         files = ["posteriors", *declared.values(), *[results.SUMMARY, results.SUBJECTS] * compass_layout]
         session.claim(loaded.written.name, identity, files)
@@ -112,7 +114,10 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
         learner = loaded.found[entry["use"]].source
         description = f"{name}, as estimated from {len(dataset.people)} pilot participants"
         summary["declaration"] = {"description": description, "learner": learner, "response": entry["response"]}
-        summary["declaration"] |= summary["population"]["prior"] | {"fitting": entry["fitting"]}
+        fitting = {
+            key: NEUTRAL if entry["fitting"][key] == NEUTRAL else used for key, used in summary["fitting"].items()
+        }
+        summary["declaration"] |= summary["population"]["prior"] | {"fitting": fitting}
     in_files = not loaded.written.objects and all(isinstance(each, str | Path) for each in data)
     groups = " --set data.groups.file=GROUPS" * ("groups" in scenario.get("data", {}))
     command = f"bayesdesign {session.kind} resolved.yaml DATA{groups}" * in_files  # people's data are not copied
@@ -135,7 +140,8 @@ def pymc_model(
 
     loaded = Loaded(read_scenario(scenario))
     with loaded.written.places.blamed():
-        dataset, chosen = dataset_of(loaded, data), loaded.study.models[pick("model", model, loaded.study.models)]
+        dataset = dataset_of(loaded, data)
+        chosen = dataset.settled(loaded.study).models[pick("model", model, loaded.study.models)]
         if not chosen.free:
             raise InputError("the model has no free parameter.", "Give one a distribution under fitting.")
     kernel = gradient_kernel(compile_model(chosen, dataset.task), chosen.fitting)

@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ from bayesdesign.model.trials import Array
 T = TypeVar("T")
 
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none"}
+_MINUS = str.maketrans(dict.fromkeys("\u2212\u2010\u2011\u2012\u2013\u2014\ufe63\uff0d", "-"))
 _TRUTH = {"true": 1.0, "false": 0.0}
 _NUMBER = re.compile(r"([+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?)\s*(%?)")
 _GROUPED = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
@@ -31,9 +33,14 @@ def is_missing(text: str) -> bool:
     return text.casefold() in _MISSING
 
 
+def is_unnamed(text: str) -> bool:
+    """Whether a cell gives no label. None is a label, as in a group without treatment."""
+    return is_missing(text) and text.casefold() != "none"
+
+
 def number_in(text: str) -> float | None:
     """The finite number in a cell, if it holds one."""
-    if not (match := _NUMBER.fullmatch(text.replace("\u2212", "-").removeprefix("'"))):
+    if not (match := _NUMBER.fullmatch(text.translate(_MINUS).removeprefix("'"))):
         return _TRUTH.get(text.casefold())
     value = float(match[1].replace(",", ".")) / (100 if match[2] else 1)
     return value if math.isfinite(value) else None
@@ -82,6 +89,15 @@ class Table:
         plain = {cell: unguarded(cell) for cell in set(cells) if cell.startswith("'")}
         return [plain.get(cell, cell) for cell in cells] if plain else cells
 
+    def marked(self, column: str, values: Iterable[str | None]) -> Array:
+        """The rows on which a column has one of these values. None stands for a missing one."""
+        meanings = {meaning(value or "") for value in values}
+        return np.array(self.converted(column, lambda text: meaning(text) in meanings), bool)
+
+    def only(self, rows: Array) -> "Table":
+        """The table with the rows in a mask."""
+        return replace(self, lines=list(compress(self.lines, rows)), rows=list(compress(self.rows, rows)))
+
     def place(self, row: int, column: str = "") -> str:
         """Where a cell is, for a message."""
         return f"{self.name}, {self.unit} {self.lines[row]}" + (f", column {column!r}" if column else "")
@@ -107,7 +123,7 @@ class Table:
 
     def numbers(self, column: str, remedy: str = "", rows: Array | None = None, count: bool = False) -> Array:
         """A column as floats, NaN where a value is missing. 1,500 is refused where it could be 1.5 or 1500."""
-        cells = set(self.texts(column))
+        cells = {cell.translate(_MINUS) for cell in set(self.texts(column))}
         doubtful = [
             mark
             for mark in ".,"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,56 +13,159 @@ from bayesdesign.errors import InputError
 from bayesdesign.files.data_columns import Columns
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.labels import evident_cues, id_key
+from bayesdesign.files.repeats import refuse_repeats
+from bayesdesign.files.strays import Strays, outcome_strays, response_strays, timeout_strays
 from bayesdesign.files.trial_lists import check_order, rows_by_owner
+from bayesdesign.model.scale import among
 from bayesdesign.model.trials import Array, Task, Trials, joined, padded
 from bayesdesign.planning.dataset import Dataset
 from bayesdesign.spec import limits
 from bayesdesign.spec.data import Data
 
 
-def read_data(sources: Sequence[Any], spec: Data, choice: bool, designs: Sequence[Task], folder: Path) -> Dataset:
-    """Read paths or DataFrames. The cues and options come from ``spec``, or else from the designs' tasks."""
+@dataclass(frozen=True)
+class Part:
+    """One person's rows in one table, in the order of their trials."""
+
+    columns: Columns
+    rows: Array
+    trials: Trials
+    numbers: Array | None
+
+
+def read_data(
+    sources: Sequence[Any],
+    spec: Data,
+    choice: bool,
+    designs: Sequence[Task],
+    folder: Path,
+    planned: Sequence[float] = (),
+) -> Dataset:
+    """Read paths or DataFrames. The cues and options come from ``spec``, or else from the designs' tasks.
+
+    ``planned`` are the outcomes that the designs can give, which are never taken for strays.
+    """
     reading: list[str] = []
     expected = [name or role for role, name in spec.columns] + list(spec.cue_columns or ())
     owned = owned_tables(sources, spec, expected, folder, reading)
-    tables = [Columns(table, spec) for table, _ in owned]
+    tables, owners = [Columns(table, spec) for table, _ in owned], [ids for _, ids in owned]
     designs = [task for task in designs if bool(task.options) == choice]
     task, rows = (_choices if choice else _conditioning)(tables, spec, designs, reading)
-    people: dict[str, list[Trials]] = {}
-    groups = read_groups(spec.groups, folder) if spec.groups else {}
-    for columns, trials, (table, owners) in zip(tables, rows, owned):
-        if columns.has("group") and not spec.groups:
-            groups_in(table, owners, columns.name("group"), groups)
-        numbers = columns.numbers("trial") if spec.columns.trial else None
-        for person, own in rows_by_owner(owners).items():
-            if person in people and spec.several_files is None:
-                remedy = "Set data.several_files to continue or reset, or give each file's people their own ids."
-                raise InputError(f"{person} is in an earlier file too.", remedy, source=table.place(own[0]))
-            part = trials[_in_order(columns, own, numbers)]
-            again = person in people and spec.several_files == "reset"
-            reset = np.concatenate([[again], np.diff(part.stage) != 0])
-            people.setdefault(person, []).append(replace(part, reset=reset, stage=np.zeros(len(own), np.int64)))
-    if without := [person for person in people if id_key(person) not in groups]:
-        if spec.groups or spec.columns.group:
-            source = spec.groups.file if spec.groups else owned[0][0].name
-            raise InputError(f"{without[0]} has no group.", "Give everyone one, under the same id.", source=source)
-        groups = {}
-    names = tuple(groups[id_key(person)] for person in people) if groups else None
-    dataset = Dataset(task, padded([joined(parts) for parts in people.values()]), tuple(people), names, reading)
-    reading += _echo(tables[0], dataset)
+    people = _people(tables, rows, owners, spec)
+    trials = padded([joined([part.trials for part in parts]) for parts in people.values()])
+    dataset = Dataset(task, trials, tuple(people), _groups(tables, owners, people, folder), reading)
+    parts = [part for own in people.values() for part in own]
+    if not spec.allow_extremes:
+        _refuse_extremes(parts, dataset, spec, np.array(planned))
+    if choice and not (spec.options or spec.codes.choice or designs):
+        for found in timeout_strays(trials.response[trials.learns], trials.outcome[trials.learns]):
+            _refuse(found, parts, "choice")
+    reading += _echo(tables[0], dataset) + _restarts(parts)
     return dataset
 
 
-def _in_order(columns: Columns, rows: Array, numbers: Array | None) -> Array:
-    if numbers is None:
+def _people(tables: list[Columns], rows: list[Trials], owners: list[list[str]], spec: Data) -> dict[str, list[Part]]:
+    """Everyone's parts, under the first spelling of their id."""
+    people: dict[str, list[Part]] = {}
+    spellings: dict[str, str] = {}
+    for columns, trials, ids in zip(tables, rows, owners):
+        numbers = columns.trial_numbers()
+        for written, own in rows_by_owner(ids).items():
+            person = spellings.setdefault(id_key(written), written)
+            if person in people and spec.several_files is None:
+                problem = f"{written} is in an earlier file too{'' if person == written else f', as {person}'}."
+                remedy = "Set data.several_files to continue or reset, or give each file's people their own ids."
+                raise InputError(problem, remedy, source=columns.table.place(own[0]))
+            refuse_repeats(columns.table, own, trials[own], None if numbers is None else numbers[own])
+            order = _in_order(columns, own, numbers, trials.stage[own])
+            reset = _resets(trials.stage[order])
+            reset[0] = person in people and spec.several_files == "reset"
+            part = replace(trials[order], reset=reset, stage=np.zeros(len(own), np.int64))
+            people.setdefault(person, []).append(
+                Part(columns, order, part, None if numbers is None else numbers[order])
+            )
+    return people
+
+
+def _resets(blocks: Array) -> Array:
+    """Where the block changes. A row in no block changes nothing."""
+    reset, placed = np.zeros(len(blocks), bool), np.flatnonzero(blocks >= 0)
+    reset[placed[1:]] = np.diff(blocks[placed]) != 0
+    return reset
+
+
+def _in_order(columns: Columns, rows: Array, numbers: Array | None, blocks: Array) -> Array:
+    """Sorted by a named trial column: within each block, if the numbers start again."""
+    if numbers is None or not columns.spec.columns.trial:
         check_order(columns.table, rows, "Set data.columns.trial to sort by it, or rename it to keep the rows' order.")
         return rows
-    rows = rows[np.argsort(numbers[rows], kind="stable")]
-    if (bad := np.isnan(numbers[rows]) | (np.diff(numbers[rows], prepend=-np.inf) == 0)).any():
-        remedy = "Number each person's trials once, or remove data.columns.trial to keep the rows' order."
-        mask = np.isin(np.arange(len(numbers)), rows[bad])
+    own = numbers[rows]
+    _, first, block = np.unique(blocks, return_index=True, return_inverse=True)
+    turn = first[block] if len(np.unique(own)) < len(own) else np.zeros(len(own))
+    order = np.lexsort((own, turn))
+    shared = np.concatenate([[False], (np.diff(own[order]) == 0) & (np.diff(turn[order]) == 0)])
+    if (bad := np.isnan(own[order]) | shared).any():
+        remedy = (
+            "Number each person's trials once, or remove data.columns.trial to keep the rows' order. "
+            "If learning starts again with the numbers, name the block's column under data.reset."
+        )
+        mask = np.isin(np.arange(len(numbers)), rows[order][bad])
         columns.table.refuse(mask, columns.name("trial"), "does not place this trial", remedy)
-    return rows
+    return rows[order]
+
+
+def _restarts(parts: list[Part]) -> list[str]:
+    """Says so if trial numbers start again where learning does not."""
+    for part in parts:
+        if part.numbers is not None and (again := (np.diff(part.numbers) < 0) & ~part.trials.reset[1:]).any():
+            return [
+                f"Trial numbers start again ({part.columns.table.place(part.rows[again.argmax() + 1])}), and learning "
+                "goes on across them. If it starts again too, name the block's column under data.reset."
+            ]
+    return []
+
+
+def _groups(
+    tables: list[Columns], owners: list[list[str]], people: dict[str, list[Part]], folder: Path
+) -> tuple[str, ...] | None:
+    """Everyone's group, or None if nobody has one."""
+    spec = tables[0].spec
+    groups = read_groups(spec.groups, folder) if spec.groups else {}
+    for columns, ids in zip(tables, owners):
+        if columns.has("group") and not spec.groups:
+            groups_in(columns.table, ids, columns.name("group"), groups)
+    if not (groups or spec.groups or spec.columns.group):
+        return None
+    for person, (first, *_) in people.items():
+        if id_key(person) not in groups:
+            source = spec.groups.file if spec.groups else first.columns.table.place(first.rows[0])
+            remedy = "Give everyone one, under the same id. An empty cell, NA or null is no group."
+            raise InputError(f"{person} has no group.", remedy, source=source)
+    return tuple(groups[id_key(person)] for person in people)
+
+
+def _refuse_extremes(parts: list[Part], dataset: Dataset, spec: Data, planned: Array) -> None:
+    outcomes = dataset.trials.taught()
+    if dataset.trials.learns.any() and not spec.codes.outcome:
+        unplanned = ~among(np.concatenate(outcomes), planned)
+        for found in outcome_strays(outcomes, spec.outcome_range):
+            _refuse(replace(found, mask=found.mask & unplanned), parts, "outcome")
+    if dataset.trials.scored.any() and not dataset.task.options:
+        for found in response_strays(dataset.trials.responses(), spec.response_range):
+            _refuse(found, parts, "response")
+
+
+def _refuse(found: Strays, parts: list[Part], role: str) -> None:
+    """Name the cell of the first stray. Responses are counted over scored rows, and the rest over rows that teach."""
+    if not found.mask.any():
+        return
+    position = int(found.mask.argmax())
+    for part in parts:
+        rows = part.rows[part.trials.scored if role == "response" else part.trials.learns]
+        if position < len(rows):
+            table = part.columns.table
+            table.refuse(np.arange(len(table)) == rows[position], part.columns.name(role), found.problem, found.remedy)
+        position -= len(rows)
 
 
 def _conditioning(
@@ -86,9 +189,14 @@ def _choices(tables: list[Columns], spec: Data, designs: list[Task], reading: li
     shown = any(each.has("stimulus") for each in tables) or min((task.cues for task in designs), default=1) > 1
     types = [each.indices("stimulus", stimuli) if shown else np.zeros(len(each.table)) for each in tables]
     rows = [each.trials(kinds.astype(np.int64), options, True) for each, kinds in zip(tables, types)]
-    chosen = np.unique(np.concatenate([trials.response[trials.scored] for trials in rows])).astype(int).tolist()
+    chosen = (
+        np.unique(np.concatenate([trials.response[trials.scored | trials.learns] for trials in rows]))
+        .astype(int)
+        .tolist()
+    )
     if options is None and chosen != list(range(len(chosen))):
         remedy = "Choices count from 0. Map them under data.codes.choice, as in {1: 0, 2: 1}, or set data.options."
+        remedy += " List a code for no choice under data.missing."
         raise InputError(f"the choices are {chosen}, so the options are in doubt.", remedy, source=tables[0].table.name)
     task = Task.choice(int(max(kinds.max() for kinds in types)) + 1, options or max(len(chosen), 2))
     unused = "".join(f" Nobody chose option {k}." for k in range(task.options) if k not in chosen)
@@ -109,11 +217,15 @@ def _echo(columns: Columns, dataset: Dataset) -> list[str]:
         parts.append(f"{role} from {columns.name(role)!r}" + (f" ({codes})" if codes else ""))
     shown, lengths = trials.type >= 0, (trials.type >= 0).sum(axis=1)
     span = f"{lengths.min()}" + (f" to {lengths.max()}" if np.ptp(lengths) else "")
+    forced = trials.learns & ~trials.scored if choice else np.zeros_like(shown)
+    missed = shown & ~trials.scored & ~forced
     lines = [
         f"Columns: {'; '.join(parts)}.",
-        f"People: {len(dataset.people)}, with {span} trials each. Missed trials: {(shown & ~trials.scored).sum()}. "
+        f"People: {len(dataset.people)}, with {span} trials each. Missed trials: {missed.sum()}. "
         f"Probes: {trials.probes(dataset.task).sum()}. Resets: {trials.reset.sum()}.",
     ]
+    if forced.any():
+        lines.append(f"Forced choices, which teach and are not scored: {forced.sum()}.")
     if dataset.groups:
         lines.append(f"Groups: {', '.join(f'{name} ({n})' for name, n in Counter(dataset.groups).items())}.")
     return lines

@@ -6,12 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bayesdesign.errors import InputError
-from bayesdesign.files.cells import Table, is_missing
+import numpy as np
+
+from bayesdesign.errors import InputError, shorten
+from bayesdesign.files.cells import Table, is_unnamed
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.labels import id_key, identifiers
 from bayesdesign.files.tables import SUFFIXES, read_table, table_of
 from bayesdesign.spec.data import Data, Groups
+
+_EMPTY = "Skipped rows with no trial in them"
 
 
 def owned_tables(
@@ -24,7 +28,8 @@ def owned_tables(
     tables = [(table_of("the DataFrame", each.columns, each.itertuples(index=False)), None) for each in frames]
     files = _files([Path(each) for each in sources if not hasattr(each, "itertuples")], spec, folder, reading)
     column, owned = spec.columns.participant or "participant", []
-    for table, person in [*tables, *((read_table(path, expected, spec.sheet), person) for path, person in files)]:
+    for whole, person in [*tables, *((read_table(path, expected, spec.sheet), person) for path, person in files)]:
+        table = _trial_rows(whole, spec, reading)
         if person is None or spec.columns.participant:
             remedy = (
                 "Name the id column under data.columns.participant, or take ids from file names with data.file_name."
@@ -37,6 +42,31 @@ def owned_tables(
     source = f"the file name ({spec.file_name})" if named else f"the column {column!r}"
     reading.insert(0, f"Read {len(owned)} table{'s' * (len(owned) > 1)}, with ids from {source}.")
     return owned
+
+
+def _trial_rows(table: Table, spec: Data, reading: list[str]) -> Table:
+    """The rows that ``data.keep`` picks, less those that hold nothing of a trial, such as rest screens."""
+    if spec.keep:
+        kept = table.marked(spec.keep.column, spec.keep.values)
+        if not kept.any():
+            found = ", ".join(list(dict.fromkeys(table.texts(spec.keep.column)))[:10])
+            remedy = f"Check data.keep. The column {spec.keep.column!r} has: {shorten(found, 200)}."
+            raise InputError("no row is kept.", remedy, source=table.name)
+        table = table.only(kept)
+
+    def present(*roles: str) -> list[str]:
+        return [name for role in roles if (name := getattr(spec.columns, role) or role) in table]
+
+    placing = [*present("cue", "stimulus"), *(spec.cue_columns or ()), *filter(None, [spec.reset])]
+    if not placing:  # an empty row is then a missed choice
+        return table
+    columns = [*placing, *present("choice", "response", "outcome")]
+    empty = np.array([table.converted(column, is_unnamed) for column in columns], bool).all(axis=0)
+    if empty.all() or not empty.any():
+        return table
+    if not any(line.startswith(_EMPTY) for line in reading):
+        reading.append(f"{_EMPTY}, such as {table.place(int(empty.argmax()))}.")
+    return table.only(~empty)
 
 
 def _files(sources: list[Path], spec: Data, folder: Path, reading: list[str]) -> list[tuple[Path, str | None]]:
@@ -77,7 +107,7 @@ def groups_in(table: Table, owners: Sequence[str], column: str, groups: dict[str
     for row, (person, text) in enumerate(zip(owners, table.texts(column))):
         if not text.isprintable():
             raise InputError(f"{text!r} holds a control character.", "Remove it.", source=table.place(row, column))
-        if not is_missing(text):
+        if not is_unnamed(text):
             group = spellings.setdefault(key(text), text)
             if groups.setdefault(id_key(person), group) != group:
                 problem = f"{person} is in both {groups[id_key(person)]!r} and {text!r}."

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4.dammit import UnicodeDammit
 
 from bayesdesign.errors import InputError
 
@@ -29,11 +29,11 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    """A text file's content."""
-    text = from_bytes(read_bytes(path, limit), threshold=1e9, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    """A text file's content: as its byte-order mark says, or else as UTF-8 if it is valid, or else as Windows-1252."""
+    text = UnicodeDammit(read_bytes(path, limit), user_encodings=["utf-8", "windows-1252"]).unicode_markup
     if text is None:
         raise InputError("it is not text in a known encoding.", "Save it as UTF-8.", source=str(path))
-    return unicodedata.normalize("NFC", str(text))
+    return unicodedata.normalize("NFC", text)
 
 
 def matching(pattern: Path) -> list[Path]:

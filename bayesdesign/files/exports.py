@@ -16,7 +16,7 @@ _MEANINGS = {
     "cue": "The trial type, as the design names it.",
     "trial_type": "The trial type, as the design names it.",
     "stimulus": "The stimulus, as the design numbers it, from 0.",
-    "outcome": "1 if the outcome is given, and 0 if not.",
+    "outcome": "The outcome in the design's units, and 0 if none is given.",
     "probe": "1 if the response is taken and no feedback is given.",
     "cue_": "One of the cues present.",
     "shown_": "The physical stimulus that stands for that cue or stimulus for this participant.",

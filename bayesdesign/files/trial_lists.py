@@ -1,5 +1,6 @@
 """Read a lab's own trial lists, or exported ones."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import count, takewhile
@@ -10,16 +11,25 @@ import numpy as np
 from bayesdesign.designs.cues import task_of
 from bayesdesign.designs.schedule import Lists
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import Table, is_missing, meaning
+from bayesdesign.files.cells import Table, column_key, is_missing, meaning
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.labels import cues_in, evident_cues, identifiers
+from bayesdesign.files.strays import codes_among
 from bayesdesign.files.tables import SUFFIXES, read_table
 from bayesdesign.model.trials import Array, Task, Trials, padded
 from bayesdesign.spec import limits
 
 _COLUMNS = ("cue", "outcome", "probe", "stage", "stimulus", "outcome_0", "outcome_1", "participant", "list", "trial")
 _NEEDED = "A list has the columns cue and outcome, or for a choice task outcome_0, outcome_1 and so on."
+_UNREAD = {
+    r"(outcome|magnitude|amount|reward|points|payoff|gain|loss|prob|probability|preward|pus)s?\d*": (
+        "Write what each trial gives in `outcome`, or in outcome_0, outcome_1 and so on, in any unit."
+    ),
+    r"scored?|missed|forced": "Say which responses are scored under `measurement`.",
+    r"feedback|learns?": "Mark the trials that give no feedback with 1 in a `probe` column.",
+    r"reset": "Learning goes on through a whole list, so give separate runs a list each.",
+}
 
 
 def list_files(patterns: Sequence[Path]) -> list[Path]:
@@ -45,6 +55,8 @@ def read_lists(paths: Sequence[Path], cues: Sequence[str] | None) -> Lists:
     parts = []
     for table, kinds, probe in zip(tables, types, probes):
         outcome = np.column_stack([_outcomes(table, column, probe) for column in columns])
+        _refuse_unread(table, columns)
+        _refuse_codes(table, columns, outcome, probe)
         owner = next((identifiers(table, name) for name in ("participant", "list") if name in table), [""] * len(table))
         stage = np.array([str(meaning(text)) for text in table.texts("stage")] if "stage" in table else owner)
         for rows in rows_by_owner(owner).values():
@@ -80,8 +92,34 @@ def _outcomes(table: Table, column: str, probe: Array) -> Array:
     table.require(column, _NEEDED)
     values = table.numbers(column, "Write 1 for an outcome and 0 for none.")
     table.refuse(np.isnan(values) & ~probe, column, "is no outcome", "Write 0 for none, or 1 in a probe column.")
-    table.refuse(abs(values) > 1, column, "is beyond the models' scale", "Divide outcomes by the largest one.")
+    table.refuse(abs(values) > 1e12, column, "is too large", "Correct or rescale it.")
     return np.where(probe, 0, values)
+
+
+def _refuse_codes(table: Table, columns: list[str], outcome: Array, probe: Array) -> None:
+    """Outcomes may be in any unit, so refuse what looks like a code or a slip and would become that unit."""
+    sizes = np.sort(abs(outcome).ravel())
+    lone = len(sizes) > 1 and sizes[-2] == 1 and sizes[-1] >= 50
+    stray = abs(outcome) == sizes[-1] if lone else codes_among(outcome.ravel()).reshape(outcome.shape)
+    for column, bad in zip(columns, stray.T):
+        remedy = "Correct it, or mark a trial without feedback in a probe column. If it is real, multiply all by 10."
+        table.refuse(bad, column, "is far outside the other outcomes", remedy)
+    if np.array_equal(np.unique(outcome[~probe]), [1, 2]):
+        remedy = "Write 0 for no outcome and 1 for one. If they are amounts, write 10 and 20."
+        raise InputError("the outcomes are all 1 or 2, which could be codes or amounts.", remedy, source=table.name)
+
+
+def _refuse_unread(table: Table, outcomes: list[str]) -> None:
+    """Other columns are the lab's own, unless they seem to say what is given, scored or learned."""
+    read = {column_key(name) for name in outcomes}
+    for name in table.header:
+        for pattern, remedy in _UNREAD.items():
+            if column_key(name) not in read and re.fullmatch(pattern, column_key(name)):
+                raise InputError(
+                    f"the column {name!r} would have no effect.",
+                    f"{remedy} Then remove the column, or rename it to {f'note_{name}'!r}.",
+                    source=f"{table.name}, {table.unit} {table.header_line}",
+                )
 
 
 def _numbered(table: Table, stem: str, start: int) -> list[str]:

@@ -104,8 +104,8 @@ class Model:
         domains, fitting = _domains(self.learner, self.response), dict(zip(self.names, self.fitting))
         for name in IN_RESPONSE_UNITS:
             stock = RESPONSES["gaussian"].fitting[name]
-            if fitting[name].document() == stock:
-                wider = {key: float(f"{value * factor:g}") for key, value in stock.items() if key != "dist"}
+            if fitting[name].family == stock["dist"] and fitting[name].arguments == _arguments(stock):
+                wider = {key: float(f"{value * factor:g}") for key, value in _arguments(stock)}
                 if name == "sd":  # large responses can still vary little
                     wider["lower"] = min(wider["lower"], stock["lower"])
                 with under("fitting", name):
@@ -139,6 +139,10 @@ def check_priors(learner: Learner, settings: ModelSettings) -> None:
     domains = _domains(learner, str(complete(learner, settings).response))
     _priors(domains, settings.sampling, "sampling")
     _priors(domains, settings.fitting, "fitting")
+
+
+def _arguments(prior: dict[str, Any]) -> tuple[tuple[str, float], ...]:
+    return tuple((key, value) for key, value in prior.items() if key != "dist")
 
 
 def _domains(learner: Learner, response: str) -> dict[str, Domain]:

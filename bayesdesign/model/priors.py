@@ -65,7 +65,10 @@ class Prior:
         """The prior as a scenario would state it."""
         if self.fixed:
             return self.lower
-        return {"dist": self.family} | {name: value for name, value in self.arguments if math.isfinite(value)}
+        arguments = dict(self.arguments)
+        if self.family in ("Uniform", "TruncatedNormal"):  # the parameter's domain may be narrower than was written
+            arguments |= {"lower": self.lower, "upper": self.upper}
+        return {"dist": self.family} | {name: value for name, value in arguments.items() if math.isfinite(value)}
 
     @property
     def fixed(self) -> bool:

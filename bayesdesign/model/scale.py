@@ -83,3 +83,8 @@ def stretch_for(size: float) -> float:
     if not 0 < size < math.inf:
         return 1.0
     return float(f"1e{math.ceil(math.log10(size / LARGEST_PLAIN_RESPONSE))}")
+
+
+def among(values: Array, levels: Array) -> Array:
+    """Marks the values that are one of these levels, to the digits that a file is sure to keep."""
+    return np.isin(values.astype(np.float32), levels.astype(np.float32))

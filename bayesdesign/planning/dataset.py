@@ -1,96 +1,138 @@
-"""Real people's trials, and putting them on the scale that the models' priors assume."""
+"""Real people's trials, and putting them on the scale that the models meet."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median_low
 
 import numpy as np
 
-from bayesdesign.designs.schedule import check_measurement, scoreable
+from bayesdesign.designs.schedule import Lists, Schedule, check_measurement, scoreable
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.errors import InputError, under
+from bayesdesign.model import scale
 from bayesdesign.model.model import Model
+from bayesdesign.model.scale import Scale
 from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.planning import scaling
 from bayesdesign.planning.study import Study
-from bayesdesign.spec.data import Data
-
-Range = tuple[float, float]
-UNIT = (0.0, 1.0)
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """``reading`` says in words how the files were read. The ranges are the files' values that count as 0 and 1."""
+    """``reading`` says in words how the files were read. The scales lead from the trials back to the files' values."""
 
     task: Task
     trials: Trials
     people: tuple[str, ...]
     groups: tuple[str, ...] | None
     reading: list[str]
-    outcome_range: Range = UNIT
-    response_range: Range = UNIT
+    outcomes: Scale = field(default_factory=Scale)
+    responses: Scale = field(default_factory=Scale)
+    stretch: float = 1.0  # of the stock priors of the intercept, slope and sd
+
+    @property
+    def response_range(self) -> tuple[float, float]:
+        """The files' responses that count as 0 and 1."""
+        return self.responses.zero, self.responses.one
+
+    def settled(self, study: Study) -> Study:
+        """The study with its models as they are fitted to these data."""
+        return study.on(self.task, self.stretch)
 
 
-def prepared(dataset: Dataset, study: Study) -> Dataset:
-    """The data as they are fitted: scored as the scenario says, and rescaled where the priors could not reach them."""
-    spec, trials, reading = study.scenario.data or Data(), dataset.trials, list(dataset.reading)
+def prepared(dataset: Dataset, study: Study, designs: Sequence[Schedule]) -> Dataset:
+    """The data as they are fitted: scored as the scenario says, and on the scale of the design that they came from."""
     for name, model in study.models.items():
         with under("models", name):
             compile_model(model, dataset.task)
     check_measurement(dataset.task, study.measurement)
-    taught = trials.outcome[trials.learns]
-    outcomes = spec.outcome_range or _outcome_range(taught, dataset, study.models)
-    outcome = np.where(trials.learns, (trials.outcome - outcomes[0]) / (outcomes[1] - outcomes[0]), 0)
-    scored = scoreable(replace(trials, outcome=outcome), study.measurement)
+    dataset = _with_outcomes_scaled(dataset, study, designs)
+    trials, scored = dataset.trials, scoreable(dataset.trials, study.measurement)
     if not scored.any():
         raise InputError("no trial in the data is scored.", "Check the response column, data.missed and measurement.")
-    if (scored != trials.scored).any():
-        reading.append(f"Responses on {(scored != trials.scored).sum()} reinforced trials are not scored.")
-    responses = UNIT if dataset.task.options else spec.response_range or _response_range(trials.response[scored], study)
-    if not taught.any():
-        reading.append("No outcome is ever given, so these data say little about learning.")
-    else:
-        reading.append(f"Outcomes run from {taught.min():g} to {taught.max():g}.")
-    if outcomes != UNIT:
-        reading.append(
-            f"Outcomes are rescaled so that {outcomes[0]:g} is 0 and {outcomes[1]:g} is 1. Parameters, predictions and "
-            "errors are on that scale. `data.outcome_range: [0, 1]` would leave them as they are."
-        )
-    if responses != UNIT:
-        reading.append(
-            f"Responses are rescaled so that {responses[0]:g} is 0 and {responses[1]:g} is 1. The intercept, slope and "
-            "sd are on that scale, and log-likelihoods on the file's."
-        )
-    response = (trials.response - responses[0]) / (responses[1] - responses[0])
-    trials = replace(trials, outcome=outcome, response=response, scored=scored)
-    return replace(dataset, trials=trials, reading=reading, outcome_range=outcomes, response_range=responses)
+    if unscored := (scored != trials.scored).sum():
+        dataset = _noting(dataset, f"Responses on {unscored} reinforced trials are not scored.")
+    dataset = replace(dataset, trials=replace(trials, scored=scored))
+    if dataset.task.options:
+        return dataset
+    dataset = _with_responses_scaled(dataset, study)
+    for name, model in dataset.settled(study).models.items():
+        with under("models", name, "fitting"):
+            _require_reach(model, dataset)
+    return dataset
 
 
-def _outcome_range(outcomes: Array, dataset: Dataset, models: Mapping[str, Model]) -> Range:
-    """In conditioning 0 stays 0, since it means that there is no outcome."""
-    low, high = min(float(outcomes.min(initial=0)), 0.0), float(outcomes.max(initial=0))
-    if np.array_equal(np.unique(outcomes), [1, 2]):
+def _noting(dataset: Dataset, line: str) -> Dataset:
+    return replace(dataset, reading=[*dataset.reading, line])
+
+
+def _with_outcomes_scaled(dataset: Dataset, study: Study, designs: Sequence[Schedule]) -> Dataset:
+    people = dataset.trials.taught()
+    every = np.concatenate(people)
+    suited = [each for each in designs if each.task.options == dataset.task.options]
+    design = scaling.design_behind(people, suited, study.scenario)
+    if declared := scaling.declared_outcomes(study.scenario):
+        outcomes = declared
+    elif design:
+        outcomes = design.scale if isinstance(design, Lists) else Scale()
+    elif np.array_equal(np.unique(every), [1, 2]):
         remedy = "Say what they mean under data.codes.outcome, as in {1: 0, 2: 1}, or set data.outcome_range."
         raise InputError("the outcomes are all 1 or 2, which could be codes or amounts.", remedy, ["data"])
-    if low == high or (low == 0 and 0.25 < high <= 1) or any(_starts_off_scale(m, dataset) for m in models.values()):
-        return UNIT
-    return (low, high) if dataset.task.options else (0.0, max(high, -low))
+    elif scaling.written_for_points(study.models, dataset.task):
+        outcomes = Scale()
+    else:
+        outcomes = Scale(0, scale.outcome_unit(people))
+    trials = outcomes.applied(dataset.trials)
+    losses = design.task.losses if design else scale.has_losses(trials.taught())
+    dataset = replace(dataset, task=replace(dataset.task, losses=losses), trials=trials, outcomes=outcomes)
+    if not every.any():
+        return _noting(dataset, "No outcome is ever given, so these data say little about learning.")
+    line = f"Outcomes run from {every.min():g} to {every.max():g}."
+    if outcomes.zero:
+        line += f" They are rescaled so that {outcomes.zero:g} is 0 and {outcomes.one:g} is 1."
+    elif outcomes.one != 1:
+        line += f" They are divided by {outcomes.one:g}{', as in the design' if design and not declared else ''}."
+    if outcomes != Scale():
+        line += " Parameters, predictions and errors are on that scale."
+    if losses and any(prior.neutral for model in study.models.values() for prior in model.fitting):
+        line += " There are losses, so a neutral start is 0."
+    return _noting(dataset, line)
 
 
-def _starts_off_scale(model: Model, dataset: Dataset) -> bool:
-    """Whether a model's first prediction shows that it was written for the outcomes as they are."""
-    typical = np.array([[prior.quantile(0.5) for prior in model.fitting]])
-    records = compile_model(model, dataset.task).latents.run(typical, pack(dataset.trials[:1], dataset.task.options))[1]
-    return bool(abs(records[0, 1, 0]) > 1)
+def _with_responses_scaled(dataset: Dataset, study: Study) -> Dataset:
+    if declared := scaling.declared_responses(study.scenario):
+        trials = replace(dataset.trials, response=declared.to_model(dataset.trials.response))
+        return _noting(
+            replace(dataset, trials=trials, responses=declared),
+            f"Responses are rescaled so that {declared.zero:g} is 0 and {declared.one:g} is 1. The intercept, slope "
+            "and sd are on that scale, and log-likelihoods on the file's.",
+        )
+    size = scale.response_size(dataset.trials.responses())
+    stretched = replace(dataset, stretch=scale.stretch_for(size))
+    before, after = dataset.settled(study).models, stretched.settled(study).models
+    if all(before[name].fitting == after[name].fitting for name in before):
+        return stretched
+    return _noting(
+        stretched,
+        f"Responses are about {size:.2g} in size, so the stock priors of the intercept, slope and sd are multiplied by "
+        f"{stretched.stretch:g}. Estimates are in the file's units.",
+    )
 
 
-def _response_range(responses: Array, study: Study) -> Range:
-    """0 to 1, unless some model's bounds could not hold responses of this size."""
-    low, high = np.quantile(responses, [0.02, 0.98])
-    for model in study.models.values():
-        intercept, slope, sd = (model.fitting[model.names.index(name)] for name in ("intercept", "slope", "sd"))
-        too_wide = (not slope.fixed and high - low > slope.upper - slope.lower) or responses.std() > sd.upper > sd.lower
-        too_far = not intercept.fixed and not intercept.lower <= (low + high) / 2 <= intercept.upper
-        if np.ptp(responses) and (too_wide or too_far or (not sd.fixed and responses.std() < 10 * sd.lower)):
-            return float(responses.min()), float(responses.max())
-    return UNIT
+def _require_reach(model: Model, dataset: Dataset) -> None:
+    """Refuse stated priors under which a model could not give anything like the typical person's responses."""
+    priors = dict(zip(model.names, model.fitting))
+    people: list[Array] = [own for own in dataset.trials.responses() if len(own) > 1 and np.ptp(own)]
+    if not people:
+        return
+    level = median_low(float(abs(own.mean()) - own.std() / 2) for own in people)
+    spread = median_low(float(own.std()) for own in people)
+    signal = max(1.0, abs(np.nan_to_num(scaling.typical_predictions(model, dataset.task, dataset.trials))).max())
+    intercept, slope = (max(abs(priors[name].lower), abs(priors[name].upper)) for name in ("intercept", "slope"))
+    sd = priors["sd"]
+    if level > intercept + slope * signal or not (sd.fixed or sd.lower / 2 < spread < 2 * sd.upper + slope * signal):
+        size = scale.response_size(people)
+        raise InputError(
+            f"the priors of the intercept, slope and sd cannot hold responses of about {size:.2g}.",
+            "Set data.response_range to the responses that count as 0 and 1, or state priors in the file's units.",
+        )

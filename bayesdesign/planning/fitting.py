@@ -33,14 +33,21 @@ class Fitted:
 def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
     """Fit every model to everyone. With ``select``, also compare the models for the group."""
     result = Fitted({"reading": dataset.reading, "options": dataset.task.options, "models": {}})
-    fits, records = {}, []
+    result.document["scale"] = {
+        "outcomes": [dataset.outcomes.zero, dataset.outcomes.one],
+        "responses": [dataset.responses.zero, dataset.responses.one],
+        "losses": dataset.task.losses,
+        "stretch": dataset.stretch,
+    }
+    study, fits, records = dataset.settled(study), {}, []
     for name, model in study.models.items():
         found, posterior, trace = _fit(study, name, dataset, context)
-        shift = found.scored * math.log(np.ptp(dataset.response_range))  # from the rescaled responses to the file's
+        shift = found.scored * math.log(dataset.responses.width)  # from the rescaled responses to the file's
         fits[name] = replace(found, loglik=found.loglik - shift, log_evidence=found.log_evidence - shift)
         records.append(_records(name, fits[name], posterior, dataset))
         result.trials[name] = predictions.per_trial(model, dataset, found)
         result.document["models"][name] = summary = {"free": list(found.free), "fits": count_flags([found.flags])}
+        summary["fitting"] = {key: prior.document() for key, prior in zip(model.names, model.fitting)}
         summary["derived"] = list(found.derived)
         replicates = predictions.replicates(model, dataset, found, posterior, seed_for(study.scenario.seed, name))
         summary["_samples"] = {"predictive": predictions.predictive_check(dataset, found, replicates)}

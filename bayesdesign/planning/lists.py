@@ -14,6 +14,7 @@ from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.planning.context import Document
 from bayesdesign.planning.pipeline import Pipeline
 from bayesdesign.planning.predictions import data_columns
+from bayesdesign.planning.scaling import declared_responses, file_scale
 from bayesdesign.planning.study import Study
 from bayesdesign.spec import limits
 
@@ -61,8 +62,9 @@ def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequenc
 
 
 def simulated(study: Study, schedule: Schedule, model: str, people: int) -> tuple[dict[str, Any], list[Document]]:
-    """A data table's columns, and everyone's true parameters. Those who drop out have no rows."""
+    """A data table's columns in a file's units, and everyone's true parameters. Those who drop out have no rows."""
     _require_size(people, schedule, limits.TABLE_ROWS)
+    study = study.on(schedule.task)
     need = Need(Cohort(model, study.models[model]), people, ())
     pipeline = Pipeline.of(study, schedule, need, seed_for(study.scenario.seed, "simulate"))
     parameters, trials, diverged = pipeline.simulate(0, people)
@@ -70,7 +72,11 @@ def simulated(study: Study, schedule: Schedule, model: str, people: int) -> tupl
         problem = f"the learner diverged for {diverged.sum()} of {people} people."
         raise InputError(problem, "Narrow the sampling prior to where it is stable.", ("models", model))
     sample = pipeline.analyse(0, parameters, trials, diverged)
-    trials = replace(trials, response=np.where(trials.scored, trials.response, np.nan))[sample.stayed]
+    response = np.where(trials.scored, trials.response, np.nan)
+    if not schedule.task.options and (declared := declared_responses(study.scenario)):
+        response = declared.to_file(response)
+    outcome = np.where(trials.learns, file_scale(schedule, study.scenario).to_file(trials.outcome), 0)
+    trials = replace(trials, response=response, outcome=outcome)[sample.stayed]
     columns = data_columns(schedule.task, trials, tuple(str(i + 1) for i in np.flatnonzero(sample.stayed)))
     if (probe := trials.probes(schedule.task)).any():
         columns["probe"] = probe[trials.type >= 0] * 1

@@ -12,6 +12,7 @@ from bayesdesign.inference.links import Link
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array
 from bayesdesign.planning.context import Document
+from bayesdesign.spec.models import NEUTRAL
 
 PLOTTED_DRAWS = 1000
 _SCORES = ndtri((np.arange(400) + 0.5) / 400)
@@ -28,7 +29,9 @@ def estimate(model: Model, trace: Any, separate: Fits) -> Document:
     names, posterior = list(model.free), trace.posterior
     parameters: Document = {}
     draws: Document = {}
-    sampling: Document = {name: prior.lower for name, prior in zip(model.names, model.fitting)}
+    sampling: Document = {
+        name: NEUTRAL if prior.neutral else prior.lower for name, prior in zip(model.names, model.fitting)
+    }
     for j, (name, prior) in enumerate(model.free.items()):
         link, median = Link.of(prior), posterior[f"{name}_median"].values.ravel()
         mu, sigma = link.forward(median), posterior["spread"].values[..., j].ravel()

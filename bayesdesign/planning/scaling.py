@@ -1,16 +1,16 @@
-"""Put a design's trial lists on the scale that the models meet."""
+"""The scale of a design's outcomes, and whether a data set shares it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from bayesdesign.designs.schedule import Lists
+from bayesdesign.designs.schedule import Lists, Schedule
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.errors import under
 from bayesdesign.model.model import Model
-from bayesdesign.model.scale import Scale, outcome_unit
+from bayesdesign.model.scale import Scale, among, has_losses, is_continuous, outcome_unit
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.spec.scenario import Scenario
 
@@ -56,3 +56,35 @@ def scaled_lists(given: Lists, scenario: Scenario, models: Mapping[str, Model]) 
         scale = Scale() if written_for_points(models, given.task) else Scale(0, outcome_unit(outcomes))
     task = replace(given.task, losses=bool((scale.to_model(every) < 0).any()))
     return Lists(task, scale.applied(given.lists), scale)
+
+
+def file_scale(schedule: Schedule, scenario: Scenario) -> Scale:
+    """What leads from a schedule's outcomes to those in a data file."""
+    return declared_outcomes(scenario) or (schedule.scale if isinstance(schedule, Lists) else Scale())
+
+
+def possible_outcomes(schedule: Schedule, scenario: Scenario) -> Array:
+    """Every outcome that a design can give, as a data file would hold it."""
+    levels = np.concatenate(schedule.lists.taught()) if isinstance(schedule, Lists) else np.array([0.0, 1.0])
+    return file_scale(schedule, scenario).to_file(np.unique(levels))
+
+
+def design_behind(people: list[Array], designs: Sequence[Schedule], scenario: Scenario) -> Schedule | None:
+    """The design on whose scale these people's outcomes are, if any. Of several, the one that fits them closest."""
+    people = [own for own in people if own.any()]
+    found = []
+    for design in designs:
+        possible = possible_outcomes(design, scenario)
+        explained = sum(bool(among(own, possible).all()) for own in people)
+        if 2 * explained > len(people) or _same_amounts(people, design):
+            found.append((-explained, len(possible), design))
+    return min(found, key=lambda each: each[:2])[2] if found else None
+
+
+def _same_amounts(people: list[Array], design: Schedule) -> bool:
+    """Whether both have continuous payoffs of about one size and sign, as when each person gets a fresh walk."""
+    if not (people and isinstance(design, Lists) and is_continuous(people)):
+        return False
+    lists = [design.scale.to_file(own) for own in design.lists.taught()]
+    alike = 0.5 <= outcome_unit(people) / outcome_unit(lists) <= 2 and has_losses(people) == has_losses(lists)
+    return alike and is_continuous(lists)

@@ -46,6 +46,14 @@ class Marker(Spec):
         return given
 
 
+class Missing(Spec):
+    """Codes for no value, column by column."""
+
+    response: tuple[str, ...] = ()
+    choice: tuple[str, ...] = ()
+    outcome: tuple[str, ...] = ()
+
+
 class Groups(Spec):
     """A second file with one row per person."""
 
@@ -68,7 +76,15 @@ class Data(Spec):
     """For one file per person: the file's name with {id} in place of the id, and * for anything."""
     sheet: Name | None = None
     """The Excel sheet, if more than one has the columns."""
+    keep: Marker | None = None
+    """The rows that are trials. All others are dropped."""
+    missing: tuple[str, ...] | Missing | None = None
+    """Codes for no value among responses, choices and outcomes. In a plain list, 0 is still an outcome."""
+    allow_extremes: bool | None = None
+    """Take every outcome and response as real, however far it lies from the rest."""
     missed: Marker | None = None
+    forced: Marker | None = None
+    """Rows that teach and are not scored."""
     probe: Marker | None = None
     """Rows that are scored and teach nothing."""
     reset: Name | None = None
@@ -76,7 +92,7 @@ class Data(Spec):
     several_files: Literal["continue", "reset"] | None = None
     """What happens to learning when one person's trials go on in another file."""
     outcome_range: tuple[Number, Number] | None = None
-    """The outcomes that count as 0 and 1. By default, taken from the data."""
+    """The outcomes that count as 0 and 1. By default, 0 and the typical person's largest outcome."""
     response_range: tuple[Number, Number] | None = None
     """The responses that count as 0 and 1. By default, responses are used as they are."""
     groups: Groups | None = None

@@ -18,6 +18,9 @@ def json_schema() -> dict[str, Any]:
     about = parts["Search"]["properties"]["design"]["description"]
     parts["Search"]["properties"]["design"] = {"$ref": "#/$defs/FreeDesign", "description": about}
     parts["Marker"]["properties"]["values"]["items"] = {"type": ["string", "number", "boolean", "null"]}
+    lists = [*parts["Missing"]["properties"].values(), parts["Data"]["properties"]["missing"]["anyOf"][0]]
+    for codes in lists:
+        codes["items"] = {"type": ["string", "number"]}
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}
 
 

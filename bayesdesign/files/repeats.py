@@ -1,0 +1,90 @@
+"""Refuse rows that are not trials of their own: several screens of one trial, or a stretch pasted twice."""
+
+import math
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.files.cells import Table
+from bayesdesign.model.trials import Array, Trials
+
+MOST_SCREENS = 8
+CHANGES = 15  # from trial to trial, before rows that come in equal groups are taken for screens
+SURPRISE = 18  # nats beyond chance, before a stretch that comes twice is taken for a copy
+
+ONE_ROW_A_TRIAL = "Keep one row a trial, as with `data.keep: {column: screen, values: [rating]}`"
+
+
+def refuse_repeats(table: Table, rows: Array, trials: Trials, numbers: Array | None) -> None:
+    """Check one person's rows. ``numbers`` are their trial numbers, if the table has any."""
+    if numbers is None:
+        _refuse_groups(table, rows, trials)
+    else:
+        _refuse_shared_numbers(table, rows, trials, numbers)
+    _refuse_copies(table, rows, trials)
+
+
+def _refuse_shared_numbers(table: Table, rows: Array, trials: Trials, numbers: Array) -> None:
+    """Numbers may start again in each block or count each cue's trials, but neighbours do not otherwise share one."""
+    counted = trials.scored | trials.learns
+    rows, numbers, kinds, blocks = rows[counted], numbers[counted], trials.type[counted], trials.stage[counted]
+    for i in np.flatnonzero((np.diff(numbers) == 0) & (np.diff(kinds) == 0) & (np.diff(blocks) == 0)):
+        problem = f"trial {numbers[i]:g} is on {table.unit} {table.lines[rows[i]]} too, and every row would teach."
+        copied = table.rows[rows[i]] == table.rows[rows[i + 1]]
+        remedy = f"{'Delete the copy' if copied else ONE_ROW_A_TRIAL}. If each row is a trial, number them apart."
+        raise InputError(problem, remedy, source=table.place(rows[i + 1]))
+
+
+def _refuse_groups(table: Table, rows: Array, trials: Trials) -> None:
+    """Without numbers, screens show as groups of rows that agree in their cue, outcome and any response."""
+    for size in range(MOST_SCREENS, 1, -1):
+        if len(rows) % size == 0 and _comes_in_groups(trials, size):
+            problem = f"each {size} rows share one cue, outcome and response, and every row would teach."
+            remedy = f"{ONE_ROW_A_TRIAL}. If each row is a trial, number them in a `trial` column."
+            raise InputError(problem, remedy, source=table.place(rows[1]))
+
+
+def _comes_in_groups(trials: Trials, size: int) -> bool:
+    kinds, outcomes, responses = (each.reshape(-1, size) for each in (trials.type, trials.outcome, trials.response))
+    response = np.fmax.reduce(responses, axis=1)
+    one_response = (np.isnan(responses) | (responses == response[:, None])).all()
+    several_teach = (trials.learns.reshape(-1, size).sum(axis=1) > 1).any()
+    if np.ptp(kinds, axis=1).any() or not one_response or not several_teach:
+        return False
+    changes = abs(np.diff(response)) > 0
+    if not np.ptp(outcomes, axis=1).any():  # the outcome is on every screen
+        return bool(changes.any() and (changes | (np.diff(outcomes[:, 0]) != 0)).sum() >= CHANGES)
+    return bool(np.count_nonzero(outcomes, axis=1).max() == 1 and changes.sum() >= 2 * CHANGES)
+
+
+def _refuse_copies(table: Table, rows: Array, trials: Trials) -> None:
+    """Refuse a stretch that comes twice in every cell, and is too irregular to have done so by chance or habit."""
+    kinds: dict[tuple[str, ...], int] = {}
+    sequence = np.array([kinds.setdefault(tuple(table.rows[row]), len(kinds)) for row in rows.tolist()])
+    if len(kinds) == len(rows):
+        return
+    surprise = _surprise(sequence)
+    total = np.cumsum(surprise)
+    ends = np.searchsorted(total, total + round(1000 * (SURPRISE + 2 * math.log(len(rows))))) + 1
+    seen: dict[int, int] = {}
+    for start in np.flatnonzero((ends <= len(rows))[:-1] & (surprise[1:] > 0)).tolist():
+        end = ends[start]
+        first = seen.setdefault(hash(sequence[start:end].tobytes()), start)
+        responses = trials.response[start:end]
+        if start - first >= end - start and len(np.unique(responses[~np.isnan(responses)])) > 1:
+            lag, copy = start - first, start
+            while copy > lag and sequence[copy - 1] == sequence[copy - 1 - lag]:
+                copy -= 1
+            original = f"{table.unit} {table.lines[rows[copy - lag]]}"
+            problem = f"{end - copy} or more rows from here repeat those from {original}."
+            remedy = "Delete the copy. If they are new trials, add a column that tells them apart, such as the block."
+            raise InputError(problem, remedy, source=table.place(rows[copy]))
+
+
+def _surprise(sequence: Array) -> Array:
+    """Each row's surprise in thousandths of a nat: given the row before, or by its own rarity if it is rare."""
+    counts = np.bincount(sequence)
+    _, pair, pairs = np.unique(sequence[:-1] * len(counts) + sequence[1:], return_inverse=True, return_counts=True)
+    rare = counts[sequence[1:]] <= 3
+    chance = np.where(rare, counts[sequence[1:]] / len(sequence), pairs[pair] / counts[sequence[:-1]])
+    return np.concatenate([[0], np.round(-1000 * np.log(chance))]).astype(np.int64)
