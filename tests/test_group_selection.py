@@ -6,7 +6,7 @@ from scipy import special, stats
 
 import bayesdesign as bd
 from bayesdesign.inference.calibration import Calibration
-from tests.helpers import one_model, score, two_models, uniform
+from tests.helpers import score, two_models, uniform
 
 BACKWARD_BLOCKING = {"d": {"notation": "60AB+ | 60A+ | 1A- | 1B-"}}
 PAPERS_MODELS = {"rw": {"use": "rw"}, "krw": {"use": "krw", "fitting": {"log_outcome_var": uniform(-30, 30)}}}
@@ -56,7 +56,8 @@ def test_a_fit_is_calibrated_at_the_noise_of_its_data():
 @pytest.mark.parametrize("model", ["one", "two"])
 def test_choice_data_are_calibrated_without_their_design(model):
     models = {"one": {"use": "rw_softmax"}, "two": {"use": "rw_softmax_dual"}}
-    data = bd.simulate(one_model("rw_softmax") | {"models": models}, model=model, participants=150)
+    design = {"reversal": {"trials": 240, "reversals": 7, "reward_probability": 0.8}}
+    data = bd.simulate({"models": models, "designs": {"d": design}}, model=model, participants=100)
     selection = bd.fit({"models": models}, data)["selection"]
     assert selection["winner"] == model and "own trials" in selection["calibration"]["simulated_on"]
 
