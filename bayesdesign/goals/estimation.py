@@ -36,14 +36,19 @@ class EstimationError:
         require_analysable(int(measured.analysed.sum()), 2)
         return _LOSSES[self.spec.loss]((measured.estimated - measured.true)[measured.analysed])
 
+    def _loss_range(self) -> intervals.Range:
+        errors = self.target.error_range(self.target.estimate.text, self.target.truth.text)
+        if self.spec.loss == "signed":
+            return errors
+        return 0.0, float(_LOSSES[self.spec.loss](np.array(errors)).max())
+
     def glance(self, samples: Samples) -> Glance:
         return _glance(self._losses(samples))
 
     def score(self, samples: Samples) -> Score:
         measured = self.target.measure(samples, self.target.cohort, 1)
-        return (
-            intervals.mean(self._losses(samples)) | {"drawn": measured.drawn} | self.target.details([measured.sample])
-        )
+        estimate = intervals.mean(self._losses(samples), self._loss_range())
+        return estimate | {"drawn": measured.drawn} | self.target.details([measured.sample])
 
 
 class Custom:
@@ -84,6 +89,9 @@ class Custom:
 
     def score(self, samples: Samples) -> Score:
         values, studies = self._values(samples), self.subject.setting.simulations
-        estimate = intervals.proportion(values.sum(), studies) if values.dtype == bool else intervals.mean(values)
+        if values.dtype == bool:
+            estimate = intervals.proportion(values.sum(), studies)
+        else:
+            estimate = intervals.mean(values, intervals.apparent_range(values))
         details = self.subject.details([samples[self.subject.cohort].first(self.needs(True)[0].people)])
         return estimate | {"undefined": studies - len(values), "_samples": rounded(values.astype(float))} | details

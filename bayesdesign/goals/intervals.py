@@ -9,6 +9,8 @@ from scipy import special
 from bayesdesign.model.trials import Array
 
 Estimate = dict[str, Any]
+Range = tuple[float, float]
+ANY = (-math.inf, math.inf)
 Z = float(special.ndtri(0.975))
 
 
@@ -25,21 +27,29 @@ def share(succeeded: Array) -> Estimate:
     return proportion(int(np.count_nonzero(succeeded)), succeeded.size)
 
 
-def mean(values: Array) -> Estimate:
-    """A mean with its t interval. With fewer than two values there is none."""
+def mean(values: Array, within: Range = ANY) -> Estimate:
+    """A mean with its t interval, cut to the range that the quantity lies in. Fewer than two values give none."""
     if len(values) < 2:
         return {"value": None, "interval": None, "total": len(values)}
     centre, error = float(values.mean()), float(values.std(ddof=1)) / math.sqrt(len(values))
     half = float(special.stdtrit(len(values) - 1, 0.975)) * error
-    return {"value": centre, "interval": [centre - half, centre + half], "standard_error": error, "total": len(values)}
+    low, high = max(centre - half, min(within[0], centre)), min(centre + half, max(within[1], centre))
+    return {"value": centre, "interval": [float(low), float(high)], "standard_error": error, "total": len(values)}
 
 
-def root_mean_square(values: Array) -> Estimate:
-    """The root of the mean square, and of its interval."""
-    squares = mean(values**2)
+def apparent_range(values: Array) -> Range:
+    """For a quantity that declares no range: the nearest of -1, 0 and 1 on each side that no value passes."""
+    low = max((end for end in (-1.0, 0.0, 1.0) if (values >= end).all()), default=-math.inf)
+    high = min((end for end in (-1.0, 0.0, 1.0) if (values <= end).all()), default=math.inf)
+    return low, high
+
+
+def root_mean_square(values: Array, within: Range = ANY) -> Estimate:
+    """The root of the mean square, and of its interval. ``within`` is the range of the values."""
+    squares = mean(values**2, (0, max(end * end for end in within)))
     if squares["value"] is None:
         return squares
-    return {"value": math.sqrt(squares["value"]), "interval": [math.sqrt(max(end, 0)) for end in squares["interval"]]}
+    return {"value": math.sqrt(squares["value"]), "interval": [math.sqrt(end) for end in squares["interval"]]}
 
 
 def correlation(x: Array, y: Array) -> Estimate:

@@ -11,10 +11,16 @@ from bayesdesign.goals import intervals
 from bayesdesign.goals.quantity import Quantity, moments
 from bayesdesign.goals.scorer import Cohort, Need, Sample, Samples, Score, Setting, bookkeeping, rounded
 from bayesdesign.model.model import Model
+from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
 from bayesdesign.spec.goals import OneModel, OneQuantity
 
 PLOTTED_PEOPLE = 400
+
+
+def ranges(model: Model) -> dict[str, intervals.Range]:
+    """The values that each parameter can take."""
+    return RESPONSES[model.response].domains | dict(model.learner.domains)
 
 
 class Subject:
@@ -34,6 +40,17 @@ class Subject:
         """Enough of a cohort for every simulated study to have this many people."""
         return Need(cohort, people * self.setting.simulations, (self.fitted,))
 
+    def estimate_range(self, name: str, estimates: Array) -> intervals.Range:
+        """Where the estimates of a parameter, or of something derived from parameters, can lie."""
+        prior = self.setting.fitted[self.fitted].free.get(name)
+        return (prior.lower, prior.upper) if prior else intervals.apparent_range(estimates)
+
+    def error_range(self, estimated: str, true: str) -> intervals.Range:
+        """Where an estimate minus the truth can lie."""
+        prior = self.setting.fitted[self.fitted].free.get(estimated)
+        low, high = ranges(self.cohort.generator).get(true, intervals.ANY)
+        return (prior.lower - high, prior.upper - low) if prior else intervals.ANY
+
     def details(self, samples: Sequence[Sample]) -> Score:
         """Who was analysed, how their fits went, and how well every fitted parameter was recovered."""
         studies = self.setting.simulations
@@ -43,7 +60,7 @@ class Subject:
             "fit_with": self.fitted,
             "people": {"recruited": sum(len(s.truth) for s in samples) // studies, "analysed": analysed / studies},
             "fits": bookkeeping(samples, [self.fitted]),
-            "recovery": recovery(samples, self.fitted),
+            "recovery": recovery(samples, self),
         }
 
 
@@ -102,8 +119,9 @@ class Target(Subject):
         return Measured(sample, *(column.reshape(-1, people) for column in columns))
 
 
-def recovery(samples: Sequence[Sample], fitted: str) -> Score:
+def recovery(samples: Sequence[Sample], subject: Subject) -> Score:
     """True against estimated values of every free or derived quantity, and how their errors trade off."""
+    fitted = subject.fitted
     fits = samples[0].fits[fitted]
     used = [sample.stayed & sample.fits[fitted].ok for sample in samples]
 
@@ -117,15 +135,15 @@ def recovery(samples: Sequence[Sample], fitted: str) -> Score:
         finite = np.isfinite(estimated)
         shown = slice(None, None, max(1, len(estimated) // PLOTTED_PEOPLE))
         rows[name] = row = {
-            "estimate": intervals.mean(estimated[finite]),
+            "estimate": intervals.mean(estimated[finite], subject.estimate_range(name, estimated[finite])),
             "_samples": {"estimated": rounded(estimated[shown])},
         }
         row["at_bound"] = intervals.share(column([sample.fits[fitted].at_bound for sample in samples], j))
         if name in samples[0].names:
             true = column([sample.truth for sample in samples], samples[0].names.index(name))
             errors[name] = np.where(finite, estimated - true, 0).astype(np.float32)
-            row["bias"] = intervals.mean((estimated - true)[finite])
-            row["rmse"] = intervals.root_mean_square((estimated - true)[finite])
+            row["bias"] = intervals.mean((estimated - true)[finite], subject.error_range(name, name))
+            row["rmse"] = intervals.root_mean_square((estimated - true)[finite], subject.error_range(name, name))
             row["correlation"] = intervals.correlation(true[finite], estimated[finite])
             row["_samples"]["true"] = rounded(true[shown])
     trade_offs = {a: {b: intervals.correlation(errors[a], errors[b]) for b in errors if b != a} for a in errors}
