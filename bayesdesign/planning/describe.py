@@ -1,20 +1,24 @@
 """What a design looks like when it is run: its stages, a sample sequence, and the models' mean responses."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
 from bayesdesign.designs.limits import longest_runs
-from bayesdesign.designs.schedule import Schedule, measured
+from bayesdesign.designs.schedule import Lists, Schedule, measured
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import InputError
+from bayesdesign.goals.parameter import ranges
 from bayesdesign.goals.scorer import Need, Scorer, rounded
 from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.planning.context import Document
-from bayesdesign.planning.pipeline import Pipeline, merge
+from bayesdesign.planning.pipeline import Pipeline
 from bayesdesign.planning.study import Study
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import Analysis
@@ -22,7 +26,7 @@ from bayesdesign.spec.models import Analysis
 DESCRIBED_TRIALS = 400_000  # over all the sequences that a description averages
 CURVE_PEOPLE = 48
 CURVE_POINTS = 300
-CURVE_TYPES = 6
+CURVE_TYPES = 12
 
 
 def sample_of(study: Study, schedule: Schedule, trials: int = DESCRIBED_TRIALS) -> Trials:
@@ -42,10 +46,58 @@ def _spread(values: Array) -> Document:
     return {"mean": float(values.mean()), "min": int(values.min()), "max": int(values.max())}
 
 
+def _ends(low: float, high: float) -> list[float | None]:
+    return [end if math.isfinite(end) else None for end in (low, high)]
+
+
+def settled(model: Model) -> Document:
+    """A model's fitting priors and bounds as they are used, and its parameters' ranges. None is an open end."""
+    return {
+        "ranges": {name: _ends(*ends) for name, ends in ranges(model).items()},
+        "fitting": {name: prior.document() for name, prior in zip(model.names, model.fitting)},
+        "bounds": {name: _ends(prior.lower, prior.upper) for name, prior in model.free.items()},
+    }
+
+
+def _truth_ranges(study: Study) -> Document:
+    found: Document = {}
+    for name, truth in study.scenario.robustness.items():
+        generators = replace(study, truth=truth).generators
+        found[name] = {model: settled(generators[model])["ranges"] for model in truth.models}
+    return found
+
+
+def _lists(schedule: Lists) -> Document:
+    """What the lists hold, from the one with the fewest of each kind of trial to the one with the most."""
+    trials, types = schedule.lists, {}
+    for k, label in enumerate(schedule.task.labels):
+        own = trials.type == k
+        types[label] = {"trials": _spread(own.sum(axis=1)), "probes": _spread((own & ~trials.learns).sum(axis=1))}
+        if not schedule.task.options:
+            types[label]["reinforced"] = _spread((own & trials.learns & (trials.outcome != 0)).sum(axis=1))
+    outcomes = schedule.scale.to_file(trials.outcome[trials.learns].astype(float))
+    return {
+        "count": len(trials),
+        "trials": _spread((trials.type >= 0).sum(axis=1)),
+        "types": types,
+        "outcomes": [float(outcomes.min()), float(outcomes.max())] if outcomes.size else None,
+        "scale": [schedule.scale.zero, schedule.scale.one],
+    }
+
+
+def _sample_outcomes(first: Trials, options: int) -> Array:
+    """Whether each trial is reinforced, or which option pays most. It is -1 on a probe, and where options tie."""
+    if not options:
+        return np.where(first.learns, first.outcome != 0, -1)
+    alone = (first.outcome == first.outcome.max(axis=1, keepdims=True)).sum(axis=1) == 1
+    return np.where(first.learns & alone, first.outcome.argmax(axis=1), -1)
+
+
 def describe(study: Study, design: Design, schedule: Schedule) -> Document:
-    """Means over many drawn sequences. In a choice task, ``p_us`` is how often option 0 is the rewarded one."""
+    """Means over many drawn sequences. In a choice task, ``p_us`` is how often option 0 is rewarded."""
+    study = study.on(schedule.task)
     task, trials = schedule.task, sample_of(study, schedule)
-    outcome = trials.outcome[..., 0] if task.options else trials.outcome
+    outcome = trials.outcome[..., 0] > 0 if task.options else trials.outcome
     shown = trials.type >= 0
     cell = (trials.stage * len(task.types) + trials.type)[shown]
 
@@ -66,7 +118,7 @@ def describe(study: Study, design: Design, schedule: Schedule) -> Document:
         if counts[s].any()
     ]
     first = schedule.draw(Draws(seed_for(study.scenario.seed, "describe"), 0, 1))[0]
-    outcomes = first.outcome.argmax(axis=1) if task.options else np.where(first.learns, first.outcome != 0, -1)
+    outcomes = _sample_outcomes(first, task.options)
     return {
         "design": design.document(),
         "options": task.options,
@@ -78,6 +130,10 @@ def describe(study: Study, design: Design, schedule: Schedule) -> Document:
         "longest_run": int(longest_runs(trials.type).max()),
         "unseen_cues": [cue for cue, n in zip(task.cue_names, counts.sum(axis=0) @ task.presence) if not n],
         "stages": stages,
+        "lists": _lists(schedule) if isinstance(schedule, Lists) else None,
+        "losses": task.losses,
+        "models": {name: settled(model) for name, model in study.models.items()},
+        "truth_ranges": _truth_ranges(study),
         "_samples": {
             "type": first.type[first.type >= 0].tolist(),
             "outcome": outcomes[first.type >= 0].astype(int).tolist(),
@@ -85,14 +141,23 @@ def describe(study: Study, design: Design, schedule: Schedule) -> Document:
     }
 
 
+def _pictured(scorers: dict[str, Scorer]) -> dict[str, Need]:
+    """Each true model's first population, with every model that any goal fits to its data."""
+    first: dict[str, Need] = {}
+    for need in (need for scorer in scorers.values() for need in scorer.needs(False)):
+        if not need.cohort.by_likelihood:  # those only calibrate the evidence
+            known = first.get(need.cohort.name, need)
+            fitted = tuple(dict.fromkeys(known.fitted + need.fitted))
+            first[need.cohort.name] = Need(known.cohort, CURVE_PEOPLE, fitted)
+    return first
+
+
 def mean_responses(study: Study, schedule: Schedule, scorers: dict[str, Scorer], workers: Workers) -> Document:
     """True model -> the truth's and each fitted model's mean response to every trial type on every trial.
 
     In a choice task it is the probability of option 0. Fits are by maximum likelihood, whatever the method.
     """
-    first: dict[str, Need] = {}
-    for need in merge(Need(n.cohort, CURVE_PEOPLE, n.fitted) for s in scorers.values() for n in s.needs(False)):
-        first.setdefault(need.cohort.name, need)
+    study, first = study.on(schedule.task), _pictured(scorers)
     task, by_likelihood = schedule.task, study.changed(analysis=Analysis())
     kept = np.unique(np.linspace(0, schedule.length - 1, CURVE_POINTS).round().astype(int))
     pipelines = [
@@ -117,4 +182,5 @@ def mean_responses(study: Study, schedule: Schedule, scorers: dict[str, Scorer],
         ]
         true, *fitted = [dict(zip(task.labels, map(rounded, mean))) for mean in means]
         curves[need.cohort.name] = {"true": true, "fitted": dict(zip(sample.fits, fitted))}
-    return {"trial": (kept + 1).tolist(), "people": people, "models": curves}
+    left_out = [name for name in first if name not in curves]
+    return {"trial": (kept + 1).tolist(), "people": people, "models": curves, "left_out": left_out}

@@ -1,0 +1,85 @@
+"""The methods of a fit or a pilot."""
+
+import re
+from collections.abc import Iterator
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report.methods import inference, models
+from bayesdesign.report.methods.priors import Wording
+from bayesdesign.report.methods.sources import software
+from bayesdesign.report.methods.words import span
+from bayesdesign.report.numbers import counted, listed, shown
+
+_COUNTS = {
+    "Missed": ("missed trial", "which we did not score"),
+    "Forced": ("forced choice", "which the models learned from but were not scored on"),
+    "Probes": ("probe trial", "which the models were scored on but did not learn from"),
+    "Resets": ("reset", "at which learning started again"),
+}
+
+
+def _read(reading: list[str]) -> Iterator[str]:
+    """What bears on the analysis in the account of how the files were read, without its advice on settings."""
+    for line in reading:
+        for key, count in re.findall(rf"\b({'|'.join(_COUNTS)})[a-z ]*: (\d[\d,]*)\.", line):
+            if total := int(count.replace(",", "")):
+                noun, meaning = _COUNTS[key]
+                yield f"Over all people, the data held {counted(total, noun)}, {meaning}."
+        if line.startswith(("Outcomes ", "Responses are")):
+            for sentence in re.split(r"(?<=\.) ", line):
+                if not re.search(r"`|\b(data|measurement|analysis)\.\w", sentence):
+                    yield sentence.replace(" run from ", " ran from ").replace(" are ", " were ")
+
+
+def _sample(document: Document) -> Iterator[str]:
+    first = next(iter(document["models"]))
+    people = [fit for fit in document["fits"] if fit["model"] == first]
+    scored = [fit["scored"] for fit in people]
+    task = f"a choice task with {document['options']} options" if document["options"] else "a conditioning task"
+    each = " each" if len(people) > 1 else ""
+    yield (
+        f"We analysed data from {counted(len(people), 'person', 'people')} on {task}, with "
+        f"{span(min(scored), max(scored))} scored trials{each}."
+    )
+    groups = [fit["group"] for fit in people if "group" in fit]
+    if groups:
+        sizes = (f"{name} ({counted(groups.count(name), 'person', 'people')})" for name in dict.fromkeys(groups))
+        yield f"The {'groups were' if len(set(groups)) > 1 else 'group was'} {listed(sizes)}."
+    yield from _read(document["reading"])
+    if document["scenario"]["measurement"]["score"] == "unreinforced":
+        yield inference.UNSCORED
+
+
+def _selection(document: Document) -> Iterator[str]:
+    selection, settings = document["selection"], document["scenario"]["analysis"]
+    yield f"We compared {listed(selection['models'])} in {counted(selection['people'], 'person', 'people')}."
+    if selection["left_out"]:
+        yield f"We left out {counted(len(selection['left_out']), 'person', 'people')} for whom a fit failed."
+    yield from inference.evidence(settings, selection.get("calibration"))
+    yield inference.group_rule(selection["rule"], selection["threshold"])
+    if rate := selection.get("false_winner_rate"):
+        yield (
+            f"In studies of this size that were simulated on {rate['simulated_on']}, with all models equally common "
+            f"and maximum-likelihood fits, this rule named a false winner in {shown(rate)} of studies (with its 95% "
+            "Clopper-Pearson interval)."
+        )
+
+
+def fitting(document: Document) -> list[str]:
+    """The data, the models, how they were fitted, and how they and the groups were compared."""
+    scenario = document["scenario"]
+    entries = {name: scenario["models"][name] for name in document["models"]}
+    words = {name: Wording.of(entry, document["models"][name]) for name, entry in entries.items()}
+    fitted = models.introduced(entries) + inference.estimation(scenario["analysis"], words)
+    for name, model in document["models"].items():
+        if failed := model["fits"]["failed"]:
+            fitted.append(f"The fit of {name} failed for {counted(failed, 'person', 'people')}.")
+    closing = list(_selection(document)) if document.get("selection") else []
+    if any("t" in row for row in document["groups"]):
+        closing.append(
+            "The groups' estimates of each parameter were compared by Welch's t test, two-sided and without a "
+            "correction for multiple tests."
+        )
+    if document.get("declarations"):
+        closing.append("The estimated population was kept as the distribution of parameters for planning.")
+    return [" ".join(each) for each in (_sample(document), fitted, [*closing, software(document)])]

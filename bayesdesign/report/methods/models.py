@@ -1,0 +1,102 @@
+"""The models, and the populations that simulated people were drawn from."""
+
+from bayesdesign.planning.context import Document
+from bayesdesign.report.methods.priors import Wording, stock
+from bayesdesign.report.methods.words import exact
+from bayesdesign.report.numbers import listed
+
+_RESPONSES = {
+    "gaussian": "Responses were normally distributed around a linear function of the model's prediction, whose "
+    "parameters were an intercept, a slope and the standard deviation sd.",
+    "softmax": "Choices followed a softmax of the options' values, with the inverse temperature beta.",
+}
+
+
+def candidates(scenario: Document, goal: Document) -> list[str]:
+    """The models whose data a goal uses."""
+    if goal["type"] == "model_selection":
+        return list(goal.get("models") or scenario["models"])
+    return [goal.get("model") or next(iter(scenario["models"]))]
+
+
+def fitted_for(scenario: Document, goal: Document) -> list[str]:
+    """The models that a goal fits."""
+    return [goal["fit_with"]] if goal.get("fit_with") else candidates(scenario, goal)
+
+
+def fitted(scenario: Document) -> list[str]:
+    """The models that any goal fits."""
+    used = {name for goal in scenario["goals"].values() for name in fitted_for(scenario, goal)}
+    return [name for name in scenario["models"] if name in used]
+
+
+def changes(scenario: Document, model: str) -> list[Document]:
+    """For each population that is drawn from a model, the priors that its goal or group puts in place."""
+    found = []
+    for goal in scenario["goals"].values():
+        if model in candidates(scenario, goal):
+            groups = goal.get("groups", {"everyone": {"sampling": {}}})
+            found += [goal.get("sampling", {}) | group["sampling"] for group in groups.values()]
+    return found
+
+
+def still_used(priors: Document, changed: list[Document]) -> Document:
+    """The priors that at least one of these populations keeps."""
+    return {name: spec for name, spec in priors.items() if any(name not in each for each in changed)}
+
+
+def wordings(document: Document) -> dict[str, Wording]:
+    """Each model's, for a run or an evaluation."""
+    descriptions = list(document["descriptions"].values())
+    losses = frozenset(about.get("losses", False) for about in descriptions)
+    stored = descriptions[0].get("models", {})
+    models = document["scenario"]["models"]
+    return {name: Wording.of(entry, stored.get(name, {}), losses) for name, entry in models.items()}
+
+
+def named(name: str, entry: Document) -> str:
+    """A model's name, with what it is."""
+    found = stock(entry["use"])
+    if found is None:
+        return f"{name} (defined in {entry['use'].rpartition('/')[2].removeprefix('python:')})"
+    description = getattr(found.settings, "description", "")
+    if description.startswith(("Delta", "No ")):
+        description = description[0].lower() + description[1:]
+    return f"{name} ({description})" if description else name
+
+
+def introduced(entries: Document) -> list[str]:
+    """What the models are, and how they respond."""
+    verb = "The model was" if len(entries) == 1 else "The models were"
+    responses = dict.fromkeys(_RESPONSES[entry["response"]] for entry in entries.values())
+    return [f"{verb} {listed(named(name, entry) for name, entry in entries.items())}.", *responses]
+
+
+def correlations(entry: Document, changed: list[Document]) -> list[str]:
+    """The correlations between parameters that both vary in some population."""
+    populations = [entry["sampling"] | each for each in changed]
+    pairs = [
+        f"{exact(r)} between {first} and {second}"
+        for first, row in (entry.get("correlations") or {}).items()
+        for second, r in row.items()
+        if r and any(isinstance(each[first], dict) and isinstance(each[second], dict) for each in populations)
+    ]
+    return [f"On the normal scale, the correlation was {listed(pairs)}."] if pairs else []
+
+
+def used(scenario: Document) -> Document:
+    """The entries of the models that were simulated or fitted."""
+    names = fitted(scenario)
+    return {name: entry for name, entry in scenario["models"].items() if name in names or changes(scenario, name)}
+
+
+def drawn(scenario: Document, words: dict[str, Wording]) -> list[str]:
+    """The models' own priors that someone was drawn from."""
+    sentences = []
+    for name, entry in scenario["models"].items():
+        changed = changes(scenario, name)
+        if kept := still_used(entry["sampling"], changed):
+            unless = ", unless stated otherwise below" if any(kept.keys() & each.keys() for each in changed) else ""
+            sentences.append(f"Among people simulated from {name}{unless}, {words[name].drawn(kept)}.")
+        sentences += correlations(entry, changed)
+    return sentences

@@ -1,0 +1,99 @@
+"""The methods of a run, an evaluation or a COMPASS file."""
+
+from collections.abc import Iterator
+
+from bayesdesign.goals.intervals import proportion
+from bayesdesign.planning.context import Document
+from bayesdesign.report.answer import stated
+from bayesdesign.report.methods import designs, goals, inference, models, variations
+from bayesdesign.report.methods.priors import Wording
+from bayesdesign.report.methods.sources import software
+from bayesdesign.report.numbers import counted, listed, shown
+from bayesdesign.report.tables import truths
+
+_ASSUMED = (
+    "The figures assume that the models and their parameters' distributions describe real participants, and the "
+    "intervals do not cover doubt about that."
+)
+
+
+def _intervals(scores: list[Document]) -> str:
+    kinds = {
+        "Clopper-Pearson intervals for shares" if "successes" in each else "t intervals for means" for each in scores
+    }
+    return f"Brackets hold the 95% Monte Carlo uncertainty, as {listed(sorted(kinds))}."
+
+
+def _results(subject: str, goal: Document, scores: dict[str, Document]) -> Iterator[str]:
+    for design, score in scores.items():
+        yield f"With the design {design}, {subject} was {stated(score, goal)}."
+        if score.get("undefined"):
+            fate = "counted as failing" if "successes" in score else "left out"
+            yield f"There was no statistic in {counted(score['undefined'], 'study', 'studies')}, which we {fate}."
+
+
+def _robustness(name: str, document: Document) -> Iterator[str]:
+    yield from variations.truth(name, document)
+    scores = document["robustness"][name]
+    for goal, spec in document["scenario"]["goals"].items():
+        if name in truths(document):
+            yield from _results(f"the result for {goal}", spec, {design: each[goal] for design, each in scores.items()})
+        for design, each in scores.items():
+            for generator, counts in each[goal].get("outsiders", {}).items():
+                usual = max(counts, key=counts.get)
+                rate = shown(proportion(counts[usual], sum(counts.values())))
+                yield (
+                    f"With the design {design}, the most common outcome of {goal} for data from {generator} was "
+                    f"{usual}, at {rate}."
+                )
+
+
+def planning(document: Document) -> list[str]:
+    """What was simulated, how it was analysed, what came out, and what it assumes."""
+    scenario, words = document["scenario"], models.wordings(document)
+    choice = any(about["options"] for about in document["descriptions"].values())
+    opening = "We planned the study by simulation, following Melinscak and Bach (2020)."
+    paragraphs = [[opening, *models.introduced(models.used(scenario)), *models.drawn(scenario, words)]]
+    paragraphs += [[text] for text in designs.paragraphs(document["descriptions"])]
+    if "search" in document:
+        paragraphs.append(list(variations.search(scenario["search"])))
+    fitted = {name: words[name] for name in models.fitted(scenario)}
+    paragraphs.append(
+        inference.measurement(scenario["measurement"], choice) + inference.estimation(scenario["analysis"], fitted)
+    )
+    for name, spec in scenario["goals"].items():
+        scores = {design: each[name] for design, each in document["designs"].items()}
+        sentences = goals.goal(f"The goal {name}", spec, next(iter(scores.values())), scenario, words)
+        paragraphs.append([*sentences, *_results("the result", spec, scores)])
+    paragraphs += [list(_robustness(name, document)) for name in document.get("robustness", ())]
+    if "sweep" in document:
+        paragraphs.append(list(variations.sweep(document)))
+    every = [score for each in document["designs"].values() for score in each.values()]
+    paragraphs.append([_intervals(every), _ASSUMED, software(document)])
+    return [" ".join(sentences) for sentences in paragraphs]
+
+
+def _row(number: int, row: Document) -> Iterator[str]:
+    scenario = row["scenario"]
+    words = {name: Wording.of(entry, {}) for name, entry in scenario["models"].items()}
+    (written,) = scenario["designs"].values()
+    trials = written["reversal"]["trials"] if "reversal" in written else row["input"]["ntrials"]
+    yield from designs.design(f"of analysis {number}", {"design": written, "trials": trials})
+    yield from models.drawn(scenario, words)
+    yield from inference.measurement(scenario["measurement"], choice=True)
+    yield from goals.goal("The criterion", row["goal"], row, scenario, words)
+    yield f"The result was {stated(row, row['goal'])}."
+
+
+def compass(document: Document) -> list[str]:
+    """What all rows of a COMPASS file share, and then each row."""
+    rows = document["rows"]
+    scenario = rows[0]["scenario"]
+    fitted = {name: Wording.of(scenario["models"][name], {}) for name in models.fitted(scenario)}
+    opening = [
+        "We estimated power by simulation, with the criteria of Beeckmans et al. (2023).",
+        *models.introduced(models.used(scenario)),
+        *inference.estimation(scenario["analysis"], fitted),
+    ]
+    closing = [_intervals(rows), _ASSUMED, software(document)]
+    return [" ".join(each) for each in (opening, *(_row(i, row) for i, row in enumerate(rows, 1)), closing)]

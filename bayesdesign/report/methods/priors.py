@@ -1,0 +1,146 @@
+"""Priors in words: the median and range of what is really drawn, and the bounds that are really used."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.files.inputs import Inputs
+from bayesdesign.files.models import Found, find_model, stock_models
+from bayesdesign.model.priors import Domain, Prior
+from bayesdesign.model.responses import REAL, RESPONSES, SMALLEST_SD
+from bayesdesign.model.scale import neutral_value
+from bayesdesign.planning.context import Document
+from bayesdesign.report.methods.words import clauses, exact, were
+from bayesdesign.report.numbers import listed, number
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.models import NEUTRAL, Distribution
+
+_FAMILIES = {
+    "TruncatedNormal": "normal",
+    "HalfNormal": "half-normal",
+    "LogNormal": "log-normal",
+    "LogitNormal": "logit-normal",
+    "InverseGamma": "inverse gamma",
+    "StudentT": "Student's t",
+    "Cauchy": "Cauchy",
+    "HalfCauchy": "half-Cauchy",
+    "Laplace": "Laplace",
+}
+
+
+@cache
+def stock(use: str) -> Found | None:
+    """A stock model. A user's files are never opened for a report."""
+    return find_model(use, Path(), Inputs()) if use in stock_models() else None
+
+
+def _domains(stored: Document) -> dict[str, Domain]:
+    return {
+        name: (-math.inf if low is None else low, math.inf if high is None else high)
+        for name, (low, high) in stored.items()
+    }
+
+
+def _between(low: float, high: float) -> str:
+    if math.isinf(high):
+        return f"above {exact(low)}"
+    return f"below {exact(high)}" if math.isinf(low) else f"between {exact(low)} and {exact(high)}"
+
+
+def _shape(prior: Prior) -> str:
+    """What follows "was", for a distribution."""
+    if prior.flat:
+        return f"uniform {_between(prior.lower, prior.upper)} (median {number((prior.lower + prior.upper) / 2)})"
+    family = _FAMILIES.get(prior.family, prior.family.lower())
+    if family in ("beta", "gamma", "inverse gamma", "Student's t", "Cauchy", "half-Cauchy", "Laplace"):
+        family += "-distributed"
+    bounded = math.isfinite(prior.lower) or math.isfinite(prior.upper)
+    if bounded and (prior.family == "TruncatedNormal" or prior.mass != (0, 1)):
+        family += f", truncated to lie {_between(prior.lower, prior.upper)}"
+    low, median, high = (float(value) for value in prior.quantile([0.025, 0.5, 0.975]))
+    if abs(median) < 1e-4 * (high - low):
+        median = 0.0
+    return f"{family} (median {number(median)}, 95% range {number(low)} to {number(high)})"
+
+
+@dataclass(frozen=True)
+class Wording:
+    """Words one model's priors. ``ranges`` lacks the parameters whose range a result does not hold."""
+
+    ranges: Mapping[str, Domain]
+    bounds: Mapping[str, Domain]
+    fitting: Document
+    losses: frozenset[bool]  # whether the tasks have losses: some may and some not
+
+    @classmethod
+    def of(cls, entry: Document, stored: Document, losses: frozenset[bool] = frozenset([False])) -> "Wording":
+        """From a scenario's entry for a model, and whatever the run stored about it."""
+        ranges = dict(RESPONSES[entry["response"]].domains)
+        if "ranges" in stored:
+            ranges |= _domains(stored["ranges"])
+        elif found := stock(entry["use"]):
+            ranges |= dict(found.learner.domains)
+        bounds = dict(ranges)
+        if "fitting" not in stored and entry["response"] == "gaussian":
+            bounds["sd"] = (SMALLEST_SD, math.inf)
+        neutral = {name: spec for name, spec in entry["fitting"].items() if spec == NEUTRAL and len(losses) > 1}
+        fitting = {**(stored.get("fitting") or entry["fitting"]), **neutral}
+        return cls(ranges, bounds | _domains(stored.get("bounds", {})), fitting, losses)
+
+    def _value(self, spec: Any) -> str:
+        if spec != NEUTRAL:
+            return exact(spec)
+        if len(self.losses) > 1:
+            return f"{exact(neutral_value(False))} ({exact(neutral_value(True))} in designs with losses)"
+        return exact(neutral_value(any(self.losses)))
+
+    def _prior(self, name: str, spec: Document, domains: Mapping[str, Domain]) -> Prior:
+        return Prior.within(domains.get(name, REAL), validate(Distribution, spec))
+
+    def _doubt(self, name: str) -> str:
+        return "" if name in self.ranges else " before any truncation to its valid range"
+
+    def drawn_one(self, name: str, spec: Any) -> str:
+        """What follows "was", for a sampling prior."""
+        if not isinstance(spec, dict):
+            return self._value(spec)
+        return _shape(self._prior(name, spec, self.ranges)) + self._doubt(name)
+
+    def drawn(self, priors: Document) -> str:
+        """Clauses on some sampling priors. Parameters that are drawn alike share one."""
+        alike: dict[str, list[str]] = {}
+        for name, spec in sorted(priors.items(), key=lambda item: not isinstance(item[1], dict)):
+            text = self.drawn_one(name, spec)
+            alike.setdefault(text if isinstance(spec, dict) else f"{text} for everyone", []).append(name)
+        return clauses(f"{were(names)} {text}" for text, names in alike.items())
+
+    def fitted(self, model: str, with_priors: bool) -> list[str]:
+        """Sentences on a model's free and fixed parameters. Maximum likelihood uses the priors' bounds alone."""
+        alike: dict[str, list[str]] = {}
+        fixed = []
+        for name, spec in self.fitting.items():
+            if not isinstance(spec, dict):
+                fixed.append(f"{name} at {self._value(spec)}")
+                continue
+            prior = self._prior(name, spec, self.bounds)
+            if with_priors:
+                text = _shape(prior) + self._doubt(name)
+            elif math.isinf(prior.lower) and math.isinf(prior.upper):
+                text = "without bounds" if name in self.ranges else "over its valid range"
+            else:
+                text = _between(prior.lower, prior.upper)
+            alike.setdefault(text, []).append(name)
+        if not alike:
+            sentences = [f"The model {model} had no free parameters."]
+        elif with_priors:
+            parts = clauses(f"{were(names)} {text}" for text, names in alike.items())
+            sentences = [f"In the priors for fitting {model}, {parts}."]
+        else:
+            parts = clauses(f"{listed(names)} {text}" for text, names in alike.items())
+            sentences = [f"For {model}, we estimated {parts}."]
+        if fixed:
+            sentences.append(f"We fixed {listed(fixed)}.")
+        return sentences

@@ -1,0 +1,220 @@
+"""What a run varied: the designs that a search tried, a sweep's grid, and other truths."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.grid import is_choice
+from bayesdesign.planning.search import generations
+from bayesdesign.report.answer import stated
+from bayesdesign.report.methods import inference, models
+from bayesdesign.report.methods.priors import Wording
+from bayesdesign.report.methods.words import clauses, exact, share
+from bayesdesign.report.numbers import counted, listed, number
+from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES
+
+_SETTINGS = {
+    "trials": "the number of trials",
+    "total_trials": "the total number of trials",
+    "participants": "the number of people",
+    "p_cs": "the probability of showing",
+    "p_us": "the probability of reinforcing",
+    "reward_probability": "the reward probability",
+    "reversals": "the number of reversals",
+    "reverse_every": "the number of trials between reversals",
+    "stimuli": "the number of stimuli",
+    "options": "the number of options",
+    "missed": "the chance of a missing response",
+    "dropout": "the chance of dropping out",
+    "score": "the trials that were scored",
+    "level": "the significance level",
+    "max_us": "the most reinforced trials",
+    "max_run": "the longest run of one trial type",
+    "min_scored": "the fewest scored trials",
+    "method": "the method of fitting",
+    "evidence": "the measure of evidence",
+    "calibrate": "the calibration of the evidence",
+}
+_VALUES = (
+    inference.METHODS | inference.EVIDENCE | {"random_effects": "random effects", "fixed_effects": "fixed effects"}
+)
+
+
+def _setting(path: list[str]) -> str:
+    """A place in a scenario, such as designs.d.stages.0.p_us.A, as a noun phrase."""
+    owners, rest = [], list(path)
+    kinds = {"models": "the model", "goals": "the goal", "designs": "the design", "groups": "the group"}
+    while len(rest) > 2 and rest[0] in (*kinds, "stages"):
+        kind, name, *rest = rest
+        owners.append(f"stage {int(name) + 1}" if kind == "stages" and name.isdigit() else f"{kinds.get(kind)} {name}")
+    match [key for key in rest if key not in ("reversal", "limits", "measurement", "analysis")] or rest:
+        case ["sampling", name]:
+            what = f"the true {name}"
+        case ["fitting", name]:
+            what = f"the fitting prior of {name}"
+        case ["sampling" | "fitting" as key, name, argument]:
+            prior = "distribution" if key == "sampling" else "fitting prior"
+            what = f"the parameter {argument} of the {prior} of {name}"
+        case ["p_cs" | "p_us" as key, *cue]:
+            what = f"{_SETTINGS[key]} {'.'.join(cue) or 'each trial type'}"
+        case ["correlations", first, second]:
+            what = f"the correlation between {first} and {second}"
+        case [key] if key in _SETTINGS:
+            what = _SETTINGS[key]
+        case keys:
+            what = "the " + " ".join(keys).replace("_", " ")
+    return f"{what} in {' of '.join(reversed(owners))}" if owners else what
+
+
+def _value(axis: str, value: Any, document: Document) -> str:
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    if isinstance(value, int | float):
+        return exact(value)
+    if isinstance(value, dict) and "dist" in value:
+        scenario, words = document["scenario"], models.wordings(document)
+        owners = {f"models.{name}.": name for name in words}
+        owners |= {f"goals.{name}.": models.candidates(scenario, goal)[0] for name, goal in scenario["goals"].items()}
+        model = next(model for start, model in owners.items() if axis.startswith(start))
+        return words[model].drawn_one(axis.rpartition(".")[2], value)
+    if isinstance(value, dict):
+        return listed(f"{key} at {_value(f'{axis}.{key}', each, document)}" for key, each in value.items())
+    if isinstance(value, list):
+        return listed(_value(axis, each, document) for each in value)
+    return _VALUES.get(value, str(value)) if value is not None else "none"
+
+
+def _free(part: Any, path: list[str]) -> Iterator[str]:
+    if part == "free":
+        yield _setting(path)
+    elif isinstance(part, dict) and isinstance(part.get("free"), list):
+        yield f"{_setting(path)} (from {exact(part['free'][0])} to {exact(part['free'][1])})"
+    elif isinstance(part, dict | list):
+        for key, inner in part.items() if isinstance(part, dict) else enumerate(part):
+            yield from _free(inner, [*path, str(key)])
+
+
+def search(settings: Document) -> Iterator[str]:
+    """What was searched, for what, and how."""
+    aims = []
+    for key, verb in (("maximize", "maximise"), ("minimize", "minimise")):
+        goals = settings.get(key) or {}
+        if isinstance(goals, str):
+            aims.append(f"{verb} the goal {goals}")
+        else:
+            aims += [f"{verb} the goal {goal} (with weight {exact(weight)})" for goal, weight in goals.items()]
+    name = OPTIMIZED_STAGES if "sequence" in settings else OPTIMIZED
+    yield f"The design {name} came from a search to {listed(aims)}."
+    for goal, need in settings["require"].items():
+        ends = listed(
+            f"at {word} {exact(need[key])}" for key, word in (("min", "least"), ("max", "most")) if key in need
+        )
+        yield f"The goal {goal} was required to be {ends}."
+    if free := list(_free(settings["design"], [])):
+        yield f"The search varied {clauses(free)}."
+    steps = "raced against one another"
+    if generations(settings["iterations"]):
+        steps += ", and the winner was refined locally"
+    yield (
+        f"Gaussian-process optimisation tried {counted(settings['iterations'], 'design')} with "
+        f"{counted(settings['simulations'], 'simulation')} each. The best were then {steps}."
+    )
+    if sequence := settings.get("sequence"):
+        yield (
+            f"From there, a hill climb tried {counted(sequence['iterations'], 'change')} to one fixed order of trials, "
+            f"with {counted(sequence['simulations'], 'simulation')} each, and gave the design {OPTIMIZED}."
+        )
+    if "method" in settings:
+        yield f"During the search, people were fitted by {inference.METHODS[settings['method']]}."
+    yield "The figures that we report come from new simulations, which the search never saw."
+
+
+def _at(values: Document, document: Document) -> str:
+    return clauses(f"{_setting(axis.split('.'))} was {_value(axis, v, document)}" for axis, v in values.items())
+
+
+def _cheapest(found: Document, document: Document) -> Iterator[str]:
+    cell, goal = found["study"], document["scenario"]["goals"][found["goal"]]
+    opening = f"For the goal {found['goal']}"
+    if found["assuming"]:
+        opening += f", when {_at(found['assuming'], document)}"
+    if not cell:
+        yield f"{opening}, no study in the grid qualified."
+        return
+    size = f"{counted(cell['people']['recruited'], 'person', 'people')} and {counted(cell['trials'], 'trial')}"
+    chosen = {axis: v for axis, v in cell["at"].items() if is_choice(axis) and axis not in ("participants", "trials")}
+    where = f", where {_at(chosen, document)}" if chosen else ""
+    yield f"{opening}, the cheapest such study was the design {cell['design']} with {size}{where}."
+    yield f"It cost {number(cell['cost'])}, and on the new simulations it gave {stated(cell, goal)}."
+
+
+def sweep(document: Document) -> Iterator[str]:
+    """The grid, and the cheapest studies in it."""
+    settings, cells = document["scenario"]["sweep"], document["sweep"]["cells"]
+    goals, designs = (list(dict.fromkeys(cell[key] for cell in cells)) for key in ("goal", "design"))
+    yield (
+        f"We also scored the {'goal' if len(goals) == 1 else 'goals'} {listed(goals)} on the "
+        f"{'design' if len(designs) == 1 else 'designs'} {listed(designs)} at every point of a grid."
+    )
+    for axis, values in settings["grid"].items():
+        what = _setting(axis.split("."))
+        yield f"{what[0].upper()}{what[1:]} was {listed((_value(axis, each, document) for each in values), 'or')}."
+    specs = [document["scenario"]["goals"][goal] for goal in goals]
+    if "participants" in settings["grid"] and any("groups" in spec and "paired" not in spec for spec in specs):
+        yield "The people were divided between the groups in the ratio given above."
+    if "target" not in settings:
+        return
+    target = share(settings["target"]) if all("successes" in cell for cell in cells) else exact(settings["target"])
+    yield f"We sought the cheapest study that reached a target of {target}, both in the grid and on new simulations."
+    if document["format"] > 1:
+        if any(spec["type"] == "model_selection" for spec in specs):
+            yield "In model selection, the target had to hold for each true model."
+        if any("level" in spec or ("rule" in spec and spec.get("participants", 1) > 1) for spec in specs):
+            yield "A study whose error rate was clearly above the nominal one did not qualify."
+    if cost := settings.get("cost"):
+        yield f"The cost was {exact(cost['participant'])} per person, plus {exact(cost['trial'])} per trial run."
+    else:
+        yield "The cost was the number of trials run over all people."
+    for found in document["sweep"]["cheapest"]:
+        yield from _cheapest(found, document)
+
+
+def _generator(name: str, generator: Document, truth: str, document: Document) -> Iterator[str]:
+    scenario, descriptions = document["scenario"], list(document["descriptions"].values())
+    changed = models.changes(scenario, name)
+    if name not in scenario["models"] and any(g["type"] == "model_selection" for g in scenario["goals"].values()):
+        changed = [{}]
+    if not changed:
+        return
+    entry = scenario["models"].get(name, {}) | generator
+    ranges = descriptions[0].get("truth_ranges", {}).get(truth, {}).get(name)
+    losses = frozenset(about.get("losses", False) for about in descriptions)
+    words = Wording.of(entry, {"ranges": ranges} if ranges else {}, losses)
+    if name not in scenario["models"]:
+        yield f"People were also simulated from {models.named(name, entry)}, which was not among the fitted models."
+    elif "use" in generator:
+        yield f"The data that stood for {name} came from {models.named('another model', entry)}."
+    if kept := models.still_used(generator["sampling"], changed):
+        yield f"Among people simulated as {name}, {words.drawn(kept)}."
+    if "correlations" in generator:
+        own = {} if "use" in generator else scenario["models"][name]["sampling"]
+        found = models.correlations(entry | {"sampling": own | generator["sampling"]}, changed)
+        yield from found or [f"The parameters of {name} were uncorrelated."]
+
+
+def truth(name: str, document: Document) -> Iterator[str]:
+    """How another truth differs from the planned one."""
+    settings = document["scenario"]["robustness"][name]
+    choice = any(about["options"] for about in document["descriptions"].values())
+    yield f"In the robustness check {name}, the analysis stayed as planned while the simulated truth changed."
+    for model, generator in settings["models"].items():
+        yield from _generator(model, generator, name, document)
+    if settings["noise"] != 1:
+        change = "beta was divided" if choice else "sd was multiplied"
+        yield f"Each person's {change} by {exact(settings['noise'])}."
+    if measured := settings.get("measurement"):
+        scored = "all trials" if measured["score"] == "all" else "unreinforced trials only"
+        yield (
+            f"Responses were scored on {scored}, with a {share(measured['missed'])} chance that each was missing and "
+            f"a {share(measured['dropout'])} chance that each person dropped out."
+        )

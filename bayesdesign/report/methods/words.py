@@ -1,0 +1,37 @@
+"""Numbers and lists as they read in a sentence."""
+
+from collections.abc import Iterable
+
+from bayesdesign.report.numbers import listed
+
+
+def exact(value: float) -> str:
+    """A setting, with the digits that it was given and no exponent unless it is extreme."""
+    if 1e-9 <= abs(value) < 1e-4:
+        return f"{value:.15f}".rstrip("0")
+    return f"{value + 0.0:,.10g}"
+
+
+def share(value: float) -> str:
+    """A probability that was set, as a percentage."""
+    return f"{100 * value:.4g}%"
+
+
+def span(low: float, high: float) -> str:
+    """20, or 18 to 22."""
+    return exact(low) if low == high else f"{exact(low)} to {exact(high)}"
+
+
+def clauses(parts: Iterable[str]) -> str:
+    """A list whose items may hold commas or "and" themselves."""
+    parts = list(parts)
+    if len(parts) == 2 and " and " in "".join(parts):
+        return ", and ".join(parts)
+    if len(parts) > 2 and any("," in part or " and " in part for part in parts):
+        return f"{'; '.join(parts[:-1])}; and {parts[-1]}"
+    return listed(parts)
+
+
+def were(names: list[str]) -> str:
+    """a was, or a and b were."""
+    return f"{listed(names)} {'was' if len(names) == 1 else 'were'}"
