@@ -17,7 +17,7 @@ from bayesdesign.planning.dataset import Dataset
 
 REPLICATES = 200  # posterior predictive data sets, or fewer if they would pass STORED
 STORED = 10_000_000  # the most numbers in one per-trial group of an ArviZ object
-PLOTTED_TRIALS = 400
+PLOTTED_TRIALS = 400  # longer sequences are averaged in bins
 
 
 def data_columns(task: Task, trials: Trials, people: tuple[str, ...]) -> dict[str, Any]:
@@ -78,17 +78,24 @@ def replicates(model: Model, dataset: Dataset, fits: Fits, posterior: Posterior 
 
 
 def predictive_check(dataset: Dataset, fits: Fits, made: Array) -> Document:
-    """The mean response on each trial, or the share who chose option 0, beside the replicates' 95% band."""
-    used = dataset.trials.scored & fits.ok[:, None]
-    kept = np.flatnonzero(used.any(axis=0))[:PLOTTED_TRIALS]
-
-    def mean(responses: Array) -> Array:
-        values = responses[..., kept] == 0 if dataset.task.options else responses[..., kept]
-        return np.where(used[:, kept], values, 0).sum(axis=-2) / used[:, kept].sum(axis=0)
-
-    band = np.quantile(mean(made), [0.025, 0.5, 0.975], axis=0) if len(kept) else np.empty((3, 0))
-    curves = dict(zip(("observed", "low", "middle", "high"), map(rounded, (mean(dataset.trials.response), *band))))
-    return {"trial": (kept + 1).tolist(), **curves}
+    """For each trial type: the mean response by trial, or the share who chose option 0, with the replicates' band."""
+    trials, length = dataset.trials, dataset.trials.type.shape[1]
+    width = -(-length // PLOTTED_TRIALS)
+    curves = {}
+    for k, label in enumerate(dataset.task.labels):
+        people, at = np.nonzero(trials.scored & fits.ok[:, None] & (trials.type == k))
+        if not len(at):
+            continue
+        responses = np.vstack([trials.response[people, at], made[:, people, at]])
+        if dataset.task.options:
+            responses = responses == 0
+        _, bins, counts = np.unique(at // width, return_inverse=True, return_counts=True)
+        observed, *replicated = (np.bincount(bins, row) / counts for row in responses)
+        low, middle, high = np.quantile(replicated, [0.025, 0.5, 0.975], axis=0)
+        columns = {"trial": np.bincount(bins, at + 1) / counts, "observed": observed}
+        columns |= {"low": low, "middle": middle, "high": high}
+        curves[label] = {key: rounded(column) for key, column in columns.items()}
+    return {"curves": curves, "bin": width}
 
 
 def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: Any, made: Array) -> Any:

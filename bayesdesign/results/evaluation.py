@@ -25,7 +25,7 @@ class Evaluation(Result):
     @property
     def optimized(self) -> Document:
         """The search's winner, as it is written in a scenario."""
-        return self["descriptions"][pick("search", None, [OPTIMIZED] * ("search" in self.document))]["design"]
+        return self["descriptions"][pick("search", None, [OPTIMIZED] if "search" in self.document else [])]["design"]
 
     @property
     def scenario(self) -> Document:

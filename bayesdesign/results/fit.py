@@ -55,7 +55,7 @@ class Fit(Result):
         return pd.concat(frames, ignore_index=True)
 
     def _posterior_files(self) -> dict[str, str]:
-        models = list(self["models"]) * (self["scenario"]["analysis"]["method"] == "pymc")
+        models = list(self["models"]) if self["scenario"]["analysis"]["method"] == "pymc" else []
         return {model: f"posteriors/{name}.nc" for model, name in zip(models, distinct_file_names(models))}
 
     def posterior(self, model: str | None = None) -> Any:
@@ -130,7 +130,7 @@ class Fit(Result):
         return drawn_on(ax, partial(estimates.density, values=draws, title=f"{parameter} of participant {person}"))
 
     def plot_predictive(self, model: str | None = None, ax: Axes | None = None) -> Axes:
-        """The data against what the fitted model predicts."""
+        """The data against what the fitted model predicts, with a curve for each cue or stimulus."""
         check = self["models"][model := pick("model", model, self["models"])]["_samples"]["predictive"]
         return drawn_on(ax, partial(estimates.predictive, check=check, model=model, choice=bool(self["options"])))
 

@@ -5,18 +5,12 @@ from functools import partial
 
 from bayesdesign.planning.context import Document
 from bayesdesign.report import answer, methods
-from bayesdesign.report.numbers import counted, duration, listed, shown
+from bayesdesign.report.numbers import counted, duration, listed, number
 from bayesdesign.report.page import Figure, Page, Section, Table
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import estimate, flag_counts
 
-_COMPASS_METHODS = (
-    "We estimated power by simulation, with the criteria of Beeckmans et al. (2023). Each simulated person did a "
-    "reversal task with two stimuli and two responses, in an order of their own, and chose by a softmax over values "
-    "learned by the delta rule. Learning rates and inverse temperatures were normal, truncated to their valid ranges. "
-    "They were estimated by maximum likelihood, on [0, 1] and [0, 100]. Tests were two-sided, and groups were compared "
-    "by Welch's test. Brackets are 95% Clopper-Pearson intervals."
-)
+MOST_STATED = 10  # rows that the answer of compass spells out
 
 
 def compass(document: Document) -> Page:
@@ -57,10 +51,13 @@ def compass(document: Document) -> Page:
         ),
     ]
     sentences = [
-        f"Row {i}: the {answer.measure(row['goal'])} is {shown(estimate(row))}." for i, row in list(rows.items())[:10]
+        f"Row {i}: the {answer.measure(row['goal'])} is {answer.stated(row, row['goal'])}."
+        for i, row in list(rows.items())[:MOST_STATED]
     ]
+    if len(rows) > MOST_STATED:
+        sentences.append(f"The table has all {len(rows)} rows.")
     notes = [*answer.flag_note(row["fits"][row["model"]] for row in rows.values()), *document["notes"]]
-    paragraphs = [f"{_COMPASS_METHODS} {methods.software(document)}"]
+    paragraphs = methods.compass(document)
     return Page(
         document["name"], sentences, sections, notes, paragraphs, methods.references(paragraphs), document["command"]
     )
@@ -72,6 +69,7 @@ def check(document: Document) -> Page:
         {
             "design": row["design"],
             "model": row["model"],
+            "free": row.get("free"),
             "agrees": row["agrees"],
             "unidentified": row["unidentified"] or "none",
         }
@@ -83,8 +81,11 @@ def check(document: Document) -> Page:
         }
         for row in document["models"]
     ]
-    caption = "Whether simulator and likelihood agree, what the design cannot identify, and a rough look at recovery."
-    sentences = ["The scenario is valid.", *_findings(document["models"])]
+    caption = (
+        "The free parameters, whether simulator and likelihood agree, what the design cannot identify, and a rough "
+        "look at recovery."
+    )
+    sentences = ["The scenario is valid.", *_findings(document["models"]), *_handicaps(document["models"])]
     if document["seconds"] is not None:
         sentences.append(
             f"A run will take about {duration(document['seconds'])} on {counted(document['workers'], 'worker')}."
@@ -117,15 +118,29 @@ def _findings(rows: list[Document]) -> Iterator[str]:
             yield f"{where}: {listed(row['outside_fitting'])} is sampled outside what its fitting prior allows."
 
 
+def _handicaps(rows: list[Document]) -> list[str]:
+    sentences = [
+        f"{row['model']} pays for fitting {each['parameter']}, which is {number(each['value'])} in all its simulated "
+        f"people, while {listed(each['rivals'])} {'gets' if len(each['rivals']) == 1 else 'get'} that value free. "
+        f"This tilts model selection against {row['model']}: fix {each['parameter']} under its fitting, or fit it in "
+        "every candidate."
+        for row in rows
+        for each in row.get("pays_alone", ())
+    ]
+    return list(dict.fromkeys(sentences))
+
+
 def simulation(document: Document) -> Page:
     """The true parameters behind a simulated table."""
     people = document["participants"]
     lost = sum(person["dropped_out"] for person in people)
     sentence = f"Simulated {counted(len(people), 'person', 'people')} from {document['model']} on {document['design']}."
+    if lost:
+        sentence += f" {lost} dropped out, and have no rows."
     table = Table("parameters", "The true parameters.", people, brief=True)
     return Page(
         document["name"],
-        [sentence + f" {lost} dropped out, and have no rows." * bool(lost)],
+        [sentence],
         [Section("People", [table])],
     )
 
@@ -139,9 +154,9 @@ def export(document: Document) -> Page:
         "Run each list's rows in order. The shown columns say which physical stimulus stands for each cue.",
     ]
     cycle = document["balanced_every"]
-    notes = [f"The counterbalancing is complete with a multiple of {cycle} participants."] * bool(
-        len(document["lists"]) % cycle
-    )
+    notes = []
+    if len(document["lists"]) % cycle:
+        notes.append(f"The counterbalancing is complete with a multiple of {cycle} participants.")
     return Page(
         document["name"], sentences, [Section("Lists", [Table("lists", "The lists.", document["lists"])])], notes
     )

@@ -1,18 +1,21 @@
 """The page of a run or an evaluation."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
-from itertools import combinations
+from itertools import combinations, product
 
 from bayesdesign.planning.context import Document
 from bayesdesign.report import answer, methods, tables
-from bayesdesign.report.numbers import shown
+from bayesdesign.report.numbers import listed, shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import designs, estimates, scores
 from bayesdesign.spec.scenario import OPTIMIZED
 
 MOST_DESIGNS = 12  # that get figures of their own, the optimised one included
 MOST_HEAT_MAPS = 36
+MOST_TRADED = 4  # goals that are drawn against one another
+MODELS_PER_FIGURE, TYPES_PER_FIGURE = 8, 6
 
 
 def page(document: Document) -> Page:
@@ -22,20 +25,32 @@ def page(document: Document) -> Page:
     results = [
         (at["design"], at["goal"], score) for at, score in tables.each_score(document) if at["design"] in pictured
     ]
+    cap = ""
+    if left_out := [name for name in names if name not in pictured]:
+        cap = f" Only {len(pictured)} of {len(names)} designs are drawn. The tables also hold {listed(left_out)}."
+
+    def capped(figures: Iterator[Figure]) -> list[Figure]:
+        return [replace(figure, caption=figure.caption + cap) for figure in figures]
+
     sections = [
         Section("Results", [*_by_design(document), tables.scores(document), tables.comparisons(document)]),
         Section("Sample size", [*_sweeps(document), tables.sweep(document)]),
-        Section("Model selection", [*_confusions(results), tables.belief(document), tables.confusion(document)]),
+        Section(
+            "Model selection", [*capped(_confusions(results)), tables.belief(document), tables.confusion(document)]
+        ),
         Section(
             "Designs",
             [
-                *_designs(document, pictured),
+                *capped(_designs(document, pictured)),
                 *(f(document) for f in (tables.designs, tables.stages, tables.scored_trials)),
             ],
         ),
-        Section("What the models do", list(_responses(document, pictured)), _RESPONSES),
-        Section("Power", [*_statistics(results), tables.power(document), tables.drawn(document)]),
-        Section("Recovery", [*_recoveries(results), tables.recovery(document), tables.trade_offs(document)]),
+        Section("What the models do", capped(_responses(document, pictured)), _RESPONSES),
+        Section("Power", [*capped(_statistics(results)), tables.power(document), tables.drawn(document)]),
+        Section(
+            "Recovery",
+            [*capped(_recoveries(document, results)), tables.recovery(document), tables.trade_offs(document)],
+        ),
         Section("Robustness", [*_robustness(document), tables.robustness(document), tables.outsiders(document)]),
         Section("The search", [*_search(document), tables.history(document)]),
         Section("Fit diagnostics", [tables.fit_counts(document)]),
@@ -43,11 +58,12 @@ def page(document: Document) -> Page:
     counts = [each for _, score in tables.each_score(document) for each in score["fits"].values()]
     undefined = [
         f"On {at['design']}, {score['undefined']:,} simulated studies of {at['goal']} had no statistic."
-        + " They count as not passing." * ("successes" in score)
+        + (" They count as not passing." if "successes" in score else "")
         for at, score in tables.each_score(document)
         if score.get("undefined")
     ]
     notes = ["Brackets hold 95% Monte Carlo intervals.", *answer.flag_note(counts), *undefined, *document["notes"]]
+    notes += _without_curves(document)
     paragraphs = methods.planning(document)
     title = document["scenario"]["title"] or document["name"]
     return Page(
@@ -88,7 +104,7 @@ def _by_design(document: Document) -> Iterator[Figure]:
 def _confusions(results: Results) -> Iterator[Figure]:
     for design, goal, score in results:
         if "confusion" in score:
-            side = min(len(score["confusion"]), 14) * 0.45
+            side = max(min(len(score["confusion"]), 14) * 0.45, len(score["confusion"]) * 0.3)
             panel = partial(scores.confusion, score=score, name=design)
             yield Figure(
                 f"confusion\n{design}\n{goal}", f"{goal} on {design}.", [panel], (2.0 + side, 1.4 + 0.8 * side)
@@ -101,29 +117,53 @@ def _designs(document: Document, pictured: list[str]) -> Iterator[Figure]:
         panels: list[Panel] = [
             partial(designs.stages, about=about, name=title, key=key) for title, key in ((name, "p_cs"), ("", "p_us"))
         ]
-        panels = panels * ("sequence" not in about["design"])
+        if "sequence" in about["design"]:
+            panels = []
         panels.append(partial(designs.sequence, about=about, name="" if panels else name))
-        height = max(1.15, 0.17 * min(len(about["types"]), 30)) + 0.8 * (len(panels) == 1)
+        height = max(1.15, 0.17 * len(about["types"])) + (0.8 if len(panels) == 1 else 0)
         caption = (
             f"{name}: the probabilities by stage, and one sample sequence."
             if len(panels) > 1
             else f"{name}: its sequence."
         )
-        yield Figure(f"design\n{name}", caption, panels, (4.6, height), shared=True)
+        if len(panels) > 1 and not all(stage["p_us"] for stage in about["stages"]):
+            caption += " Shaded stages have only probes."
+        width = 4.6 + 0.9 * ((len(about["types"]) - 1) // designs.legend_rows(about))
+        yield Figure(f"design\n{name}", caption, panels, (width, height), shared=True)
+
+
+def _chunks(items: list[str], size: int) -> list[list[str]]:
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def _without_curves(document: Document) -> list[str]:
+    return [
+        f"On {name}, no responses are drawn for {listed(models)}: none of the people simulated could be fitted."
+        for name, about in document["descriptions"].items()
+        if (models := about["_curves"].get("left_out"))
+    ]
 
 
 def _responses(document: Document, pictured: list[str]) -> Iterator[Figure]:
     for name in pictured:
         about = document["descriptions"][name]
-        rows = [(model, list(curves["true"])) for model, curves in about["_curves"]["models"].items()][:8]
-        panels = [
-            partial(designs.responses, about=about, model=model, kind=kind, with_legend=kind == kinds[-1])
-            for model, kinds in rows
-            for kind in kinds
-        ]
-        columns = len(rows[0][1]) if rows else 1
+        if not (curves := about["_curves"]["models"]):
+            continue
+        drawn = list(next(iter(curves.values()))["true"])
         caption = f"{name}: means over {about['_curves']['people']} simulated people per true model."
-        yield Figure(f"responses\n{name}", caption, panels, (4.6 if columns == 1 else 3.0, 1.7), columns, shared=True)
+        if len(drawn) < len(about["types"]):
+            caption += f" Only the first {len(drawn)} of {len(about['types'])} trial types are drawn."
+        height = max(1.7, 0.8 + 0.15 * max(len(each["fitted"]) for each in curves.values()))
+        parts = list(product(_chunks(list(curves), MODELS_PER_FIGURE), _chunks(drawn, TYPES_PER_FIGURE)))
+        for i, (models, kinds) in enumerate(parts, 1):
+            panels = [
+                partial(designs.responses, about=about, model=model, kind=kind, with_legend=kind == kinds[-1])
+                for model, kind in product(models, kinds)
+            ]
+            key, text = f"responses\n{name}", caption
+            if len(parts) > 1:
+                key, text = f"{key}\n{i}", f"{caption} Part {i} of {len(parts)}."
+            yield Figure(key, text, panels, (4.6 if len(kinds) == 1 else 3.0, height), len(kinds), shared=True)
 
 
 def _statistics(results: Results) -> Iterator[Figure]:
@@ -135,16 +175,28 @@ def _statistics(results: Results) -> Iterator[Figure]:
             )
 
 
-def _recoveries(results: Results) -> Iterator[Figure]:
-    distinct = {
-        (design, s["model"], s["fit_with"]): (goal, s) for design, goal, s in reversed(results) if "recovery" in s
-    }
-    for (design, model, fitted), (goal, score) in reversed(distinct.items()):
+def _recoveries(document: Document, results: Results) -> Iterator[Figure]:
+    """Goals that draw from one population and fit one model share a figure."""
+    alike: dict[str, list[tuple[str, str, Document]]] = {}
+    for design, goal, score in results:
+        if "recovery" in score:
+            spec = document["scenario"]["goals"][goal]
+            population = [spec["sampling"], [group["sampling"] for group in spec.get("groups", {}).values()]]
+            alike.setdefault(repr((design, score["model"], score["fit_with"], population)), []).append(
+                (design, goal, score)
+            )
+    for sharing in alike.values():
+        design, goal, score = sharing[0]
         panels = [
             partial(estimates.recovery, row=row, parameter=name)
             for name, row in score["recovery"]["parameters"].items()
         ]
-        caption = f"{design}: {model} fitted with {fitted}, for {goal}. Crosses lie beyond the plot."
+        goals = listed(each for _, each, _ in sharing)
+        caption = f"{design}: {score['model']} fitted with {score['fit_with']}, for {goals}."
+        for row in list(score["recovery"]["parameters"].values())[:1]:
+            if (count := len(row["_samples"]["estimated"])) < row["estimate"]["total"]:
+                caption += f" {count:,} of {row['estimate']['total']:,} people are drawn."
+        caption += " Crosses lie beyond the plot."
         yield Figure(f"recovery\n{design}\n{goal}", caption, panels, (1.9, 2.0), 5)
 
 
@@ -173,9 +225,10 @@ def _search(document: Document) -> Iterator[Figure]:
         for goal in goals if key in search else ():
             panel = partial(scores.search, history=search[key], goal=goal, final=won[goal])
             yield Figure(f"{name}\n{goal}", f"{goal} over the {words} tried.", [panel], (4.6, 2.6))
-    for x, y in combinations(goals[:4], 2):
+    cap = f" Only the first {MOST_TRADED} of {len(goals)} goals are paired." if len(goals) > MOST_TRADED else ""
+    for x, y in combinations(goals[:MOST_TRADED], 2):
         panel = partial(scores.trade_off, history=search["history"], x=x, y=y, won=won, required=search["requirements"])
-        yield Figure(f"trade-off\n{x}\n{y}", f"The trade-off between {x} and {y}.", [panel])
+        yield Figure(f"trade-off\n{x}\n{y}", f"The trade-off between {x} and {y}.{cap}", [panel])
 
 
 def sweep_panels(document: Document) -> dict[str, Panel]:
@@ -187,7 +240,8 @@ def sweep_panels(document: Document) -> dict[str, Panel]:
     groups: dict[str, list[Document]] = {}
     for cell in document["sweep"]["cells"]:
         rest = [f"{axis.rpartition('sampling.')[2]} {shown(cell['at'][axis])}" for axis in varied if axis not in axes]
-        groups.setdefault(", ".join([cell["goal"], *[cell["design"]] * several, *rest]), []).append(cell)
+        names = [cell["goal"], cell["design"]] if several else [cell["goal"]]
+        groups.setdefault(", ".join([*names, *rest]), []).append(cell)
     return {
         title: partial(scores.sweep, cells=cells, axes=axes, title=title, target=settings.get("target"))
         for title, cells in groups.items()
@@ -196,6 +250,10 @@ def sweep_panels(document: Document) -> dict[str, Panel]:
 
 def _sweeps(document: Document) -> Iterator[Figure]:
     if "sweep" in document:
-        star = " A star or a dashed line marks the target." * ("target" in document["scenario"]["sweep"])
-        for title, panel in list(sweep_panels(document).items())[:MOST_HEAT_MAPS]:
-            yield Figure(f"sweep\n{title}", f"{title}.{star}", [panel], (4.6, 3.2))
+        panels, remarks = list(sweep_panels(document).items()), ""
+        if "target" in document["scenario"]["sweep"]:
+            remarks += " A star or a dashed line marks the target."
+        if len(panels) > MOST_HEAT_MAPS:
+            remarks += f" Only {MOST_HEAT_MAPS} of the sweep's {len(panels)} panels are drawn. Its table has them all."
+        for title, panel in panels[:MOST_HEAT_MAPS]:
+            yield Figure(f"sweep\n{title}", f"{title}.{remarks}", [panel], (4.6, 3.2))

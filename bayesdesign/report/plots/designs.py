@@ -3,7 +3,17 @@
 import numpy as np
 
 from bayesdesign.planning.context import Document
-from bayesdesign.report.plots.style import GREY, Axes, colour, floats, label, legend, plain
+from bayesdesign.report.plots.style import GREY, PALETTE, Axes, colour, dashes, floats, label, legend, plain
+
+
+def _trial_axis(ax: Axes, about: Document) -> None:
+    """The whole design, so that panels above one another line up whatever each one draws."""
+    ax.set_xlim(-0.03 * about["trials"], 1.03 * about["trials"])
+
+
+def legend_rows(about: Document) -> int:
+    """How many trial types fit beside a panel of the design's figure."""
+    return max(7, min(len(about["types"]), 32))
 
 
 def stages(ax: Axes, about: Document, name: str, key: str, alone: bool = False) -> None:
@@ -17,14 +27,21 @@ def stages(ax: Axes, about: Document, name: str, key: str, alone: bool = False) 
             np.repeat(values, 2),
             color=colour(i),
             lw=width,
-            label=plain(kind, 14) if i < 8 else "",
+            ls=dashes(i) if len(about["types"]) > len(PALETTE) else "-",
+            label=plain(kind, 14),
         )
+    for stage, start, end in zip(about["stages"], edges, edges[1:]):
+        if key == "p_us" and not stage["p_us"]:
+            ax.axvspan(start, end, color=GREY, alpha=0.15, lw=0)
+            if end - start > 0.15 * about["trials"]:
+                ax.text((start + end) / 2, 0.5, "probes", ha="center", va="center", fontsize="small")
+    _trial_axis(ax, about)
     ax.vlines(edges[1:-1], 0, 1, color=GREY, lw=0.5, linestyles=":")
     ax.set(ylim=(-0.06, 1.06), yticks=[0, 0.5, 1])
     names = {"p_cs": "P(shown)", "p_us": "P(0 wins)"} if about["options"] else {"p_cs": "P(CS)", "p_us": "P(US|CS)"}
-    label(ax, name, "Trial" * alone, names[key])
+    label(ax, name, "Trial" if alone else "", names[key])
     if alone or key == "p_cs":
-        legend(ax)
+        legend(ax, legend_rows(about))
 
 
 def sequence(ax: Axes, about: Document, name: str) -> None:
@@ -40,7 +57,8 @@ def sequence(ax: Axes, about: Document, name: str) -> None:
             middle = kinds[at] + (0.5 * place / (len(marks) - 1) - 0.25 if about["options"] else 0)
             ax.vlines(at + 0.5, middle - half, middle + half, color=shade, lw=min(180 / len(kinds), 3), label=text)
     ax.set_yticks(range(len(about["types"])), [plain(kind, 14) for kind in about["types"]])
-    ax.set(ylim=(len(about["types"]) - 0.4, -0.6), xlim=(-0.05 * len(kinds), 1.05 * len(kinds)))
+    ax.set(ylim=(len(about["types"]) - 0.4, -0.6))
+    _trial_axis(ax, about)
     label(ax, name, "Trial")
     legend(ax)
 
@@ -55,7 +73,7 @@ def responses(ax: Axes, about: Document, model: str, kind: str, with_legend: boo
             floats(fitted[kind]),
             color=colour(i),
             lw=1.2,
-            ls=("-", "--", "-.", ":")[i % 4],
+            ls=dashes(i),
             label=plain(name, 14),
         )
     every = floats([row for source in (curves["true"], *curves["fitted"].values()) for row in source.values()])
@@ -66,4 +84,4 @@ def responses(ax: Axes, about: Document, model: str, kind: str, with_legend: boo
     what = f"stimulus {kind}" if about["options"] else kind
     label(ax, f"True {model}: {what}", "Trial", "P(option 0)" if about["options"] else "Mean response")
     if with_legend:
-        legend(ax)
+        legend(ax, max(8, len(curves["fitted"]) + 1))

@@ -60,7 +60,7 @@ def people(ax: Axes, fits: Sequence[Document], parameter: str) -> None:
         )
         ax.vlines(list(own), *ends.T, color=colour(i), lw=1, alpha=0.45)
         values = [fit["parameters"][parameter] for fit in own.values()]
-        ax.plot(list(own), values, "os^D"[i % 4], color=colour(i), ms=3, label=plain(group, 12))
+        ax.plot(list(own), values, style.marker(i), color=colour(i), ms=3, label=plain(group, 12))
     ax.locator_params(axis="x", integer=True, nbins=4)
     label(ax, parameter, "People, in order")
     style.legend(ax)
@@ -77,20 +77,27 @@ def density(ax: Axes, values: Any, title: str) -> None:
 
 
 def predictive(ax: Axes, check: Document, model: str, choice: bool) -> None:
-    """The data's mean on each trial, against the 95% band of data drawn from the fitted model."""
-    ax.fill_between(
-        check["trial"], floats(check["low"]), floats(check["high"]), color=BLUE, alpha=0.3, lw=0, label="model"
-    )
-    ax.plot(check["trial"], floats(check["middle"]), color=BLUE, lw=0.8)
-    ax.plot(check["trial"], floats(check["observed"]), ".", color="black", ms=3, label="data")
-    label(ax, model, "Trial", "Share choosing option 0" if choice else "Mean response")
-    style.legend(ax)
+    """The data's mean on each trial against the fitted model's 95% band, for each cue or stimulus.
+
+    A result in format 1 holds one curve, pooled over them.
+    """
+    for i, (kind, curve) in enumerate(check.get("curves", {"all pooled": check}).items()):
+        trial, low, high = floats(curve["trial"]), floats(curve["low"]), floats(curve["high"])
+        name = f"stimulus {kind}" if choice and "curves" in check else kind
+        if len(trial) == 1:
+            ax.vlines(trial, low, high, color=colour(i), alpha=0.25, lw=4)
+        ax.fill_between(trial, low, high, color=colour(i), alpha=0.25, lw=0)
+        ax.plot(trial, floats(curve["middle"]), color=colour(i), lw=0.8)
+        ax.plot(trial, floats(curve["observed"]), style.marker(i), color=colour(i), ms=2.5, label=plain(name, 14))
+    x = f"Trial (in bins of {check['bin']})" if check.get("bin", 1) > 1 else "Trial"
+    label(ax, model, x, "Share choosing option 0" if choice else "Mean response")
+    style.legend(ax, 16)
 
 
 def mean_responses(ax: Axes, means: Document, title: str, choice: bool) -> None:
     """Each trial type's mean response by trial, given as pandas Series."""
     for i, (kind, series) in enumerate(means.items()):
-        ax.plot(series.index, series.to_numpy(), ".", color=colour(i), ms=4, label=plain(kind, 14))
+        ax.plot(series.index, series.to_numpy(), style.marker(i), color=colour(i), ms=2.5, label=plain(kind, 14))
     label(ax, title, "Trial", "Share choosing option 0" if choice else "Mean response")
     style.legend(ax)
 

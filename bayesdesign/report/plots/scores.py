@@ -40,7 +40,7 @@ def robustness(ax: Axes, truths: Mapping[str, Mapping[str, Document]], goal: str
     for i, (truth, scores) in enumerate(truths.items()):
         values, spans = style.whiskers(list(scores.values()))
         rows = np.arange(len(designs)) + 0.7 * ((i + 0.5) / len(truths) - 0.5)
-        ax.errorbar(values, rows, xerr=spans, fmt="osD^v<>p"[i % 8], color=colour(i), ms=4, label=plain(truth, 16))
+        ax.errorbar(values, rows, xerr=spans, fmt=style.marker(i), color=colour(i), ms=4, label=plain(truth, 16))
     _value_axis(ax.xaxis, scores[designs[0]])
     ax.set_yticks(range(len(designs)), [plain(name, 20) for name in designs])
     ax.set_ylim(len(designs) - 0.5, -0.5)
@@ -106,8 +106,8 @@ def sweep(ax: Axes, cells: Sequence[Document], axes: Sequence[str], title: str, 
     for cell, value in zip(cells, values):
         column, row = (each.index(shown(cell["at"][axis])) for each, axis in zip(levels, axes))
         shades[row, column] = value if share else abs(value) / (abs(values).max() or 1)
-        texts[row][column] = (f"{100 * value:.0f}%" if share else number(value)) + "*" * bool(
-            cell.get("reaches_target")
-        )
+        texts[row][column] = f"{100 * value:.0f}%" if share else number(value)
+        if cell.get("reaches_target"):
+            texts[row][column] += "*"
     style.grid(ax, shades, texts, levels[1], levels[0])
     label(ax, title, *axes)

@@ -1,5 +1,6 @@
 """What all plots share: Okabe and Ito's colour-blind-safe palette, and labels that stay plain text."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -20,11 +21,22 @@ BLUE, ORANGE, GREEN, RED, PINK, SKY, YELLOW = (
 )
 GREY = "#8793A0"
 PALETTE = (BLUE, ORANGE, GREEN, RED, PINK, SKY, YELLOW, "#000000")
+MOST_TICKS = 33  # every model, and "inconclusive"
 
 
 def colour(index: int) -> str:
     """The palette, repeating."""
     return PALETTE[index % len(PALETTE)]
+
+
+def dashes(index: int) -> str:
+    """A line style that, with ``colour``, tells 32 lines apart."""
+    return ("-", "--", "-.", ":")[(index + index // len(PALETTE)) % 4]
+
+
+def marker(index: int) -> str:
+    """A marker that, with ``colour``, tells 64 series apart."""
+    return "osD^v<>p"[(index + index // len(PALETTE)) % 8]
 
 
 def plain(text: object, width: int = 28) -> str:
@@ -40,10 +52,20 @@ def label(ax: Axes, title: str = "", x: str = "", y: str = "") -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def legend(ax: Axes) -> None:
-    """To the right of the plot, where it hides nothing."""
-    if ax.get_legend_handles_labels()[0]:
-        ax.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, fontsize="small", handlelength=1.4)
+def legend(ax: Axes, rows: int = 12) -> None:
+    """To the right of the plot, where it hides nothing, in columns of at most ``rows`` entries."""
+    if entries := len(ax.get_legend_handles_labels()[0]):
+        ax.legend(
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+            frameon=False,
+            fontsize="small" if entries <= rows else "x-small",
+            handlelength=1.8,
+            ncols=math.ceil(entries / rows),
+            columnspacing=0.8,
+            borderpad=0,
+            labelspacing=0.3,
+        )
 
 
 def as_percent(axis: Any) -> None:
@@ -68,12 +90,12 @@ def grid(ax: Axes, shades: Array, texts: Sequence[Sequence[str]], rows: Sequence
         np.arange(len(columns) + 1) - 0.5, np.arange(len(rows) + 1) - 0.5, shades, cmap="Blues", vmin=0, vmax=1
     )
     for axis, names in ((ax.xaxis, columns), (ax.yaxis, rows)):
-        step = 1 + len(names) // 17
+        step = 1 + len(names) // (MOST_TICKS + 1)
         axis.set_ticks(range(0, len(names), step), [plain(name, 16) for name in names[::step]])
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    if sum(map(len, columns[:: 1 + len(columns) // 17])) > 32:
-        ax.tick_params(axis="x", labelrotation=45)
+    if sum(map(len, columns)) > 32:
+        ax.tick_params(axis="x", labelrotation=45 if len(columns) <= 12 else 90)
     for (i, j), shade in np.ndenumerate(shades) if max(shades.shape) <= 14 else ():
         ink = "white" if shade > 0.6 else "black"
         ax.text(j, i, texts[i][j], ha="center", va="center", color=ink, fontsize="small", in_layout=False)

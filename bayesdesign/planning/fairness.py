@@ -1,0 +1,79 @@
+"""Find the parameters that one candidate model pays for and a rival gets free."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.model.learner import Parameters
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array, Task
+from bayesdesign.planning.context import Document
+from bayesdesign.planning.study import Study
+
+
+def paid_alone(study: Study, name: str, task: Task) -> list[Document]:
+    """The parameters that are fitted though sampled at one value, with the rivals that have that value built in."""
+    model, found = study.models[name], []
+    rivals = {other: study.models[other] for other in _rivals(study, name) if study.models[other].suits(task)}
+    for parameter in model.free:
+        if model.sampling[parameter].fixed:
+            spared = [other for other, rival in rivals.items() if _gets_free(rival, model, parameter, task)]
+            if spared:
+                found.append({"parameter": parameter, "value": model.sampling[parameter].lower, "rivals": spared})
+    return found
+
+
+def _rivals(study: Study, name: str) -> list[str]:
+    """The models that it is compared with. A scenario without goals is for `fit`, which compares them all."""
+    everyone, goals = tuple(study.models), study.scenario.goals.values()
+    contests = [goal.models or everyone for goal in goals if goal.type == "model_selection"] if goals else [everyone]
+    return [other for other in everyone if other != name and any({name, other} <= set(each) for each in contests)]
+
+
+def _gets_free(rival: Model, model: Model, parameter: str, task: Task) -> bool:
+    value = model.sampling[parameter].lower
+    if parameter in rival.names:
+        prior = rival.fitting[rival.names.index(parameter)]
+        return prior.fixed and prior.lower == value
+    if parameter not in _start_values(model, task) or not _learns(rival, task):
+        return False  # a rival that learns nothing has no use for a start value
+    under_another_name = _start_values(rival, task) - set(model.names)
+    return not under_another_name and bool((_initial_state(rival, task, {}) == value).any())
+
+
+def _start_values(model: Model, task: Task) -> set[str]:
+    """The free parameters that some part of the state starts at."""
+    found = set()
+    for name, prior in model.free.items():
+        tried = [float(prior.quantile(share)) for share in (0.371, 0.683)]
+        if all((_initial_state(model, task, {name: value}) == value).any() for value in tried):
+            found.add(name)
+    return found
+
+
+def _typical(model: Model, changes: Mapping[str, float]) -> Parameters:
+    """Parameters from inside their fitting priors."""
+    values = {name: float(prior.quantile(0.55)) for name, prior in zip(model.names, model.fitting)} | dict(changes)
+    return Parameters({name: np.float64(value) for name, value in values.items()})
+
+
+@np.errstate(all="ignore")
+def _initial_state(model: Model, task: Task, changes: Mapping[str, float]) -> Array:
+    return _flat(model.learner.initial(_typical(model, changes), task))
+
+
+@np.errstate(all="ignore")
+def _learns(model: Model, task: Task) -> bool:
+    """Whether an outcome changes the state."""
+    p, choice = _typical(model, {}), 0 if task.options else None
+    after = model.learner.update(p, model.learner.initial(p, task), task.presence[0], choice, np.float64(1))
+    return not np.array_equal(_flat(after), _initial_state(model, task, {}))
+
+
+def _flat(state: Any) -> Array:
+    if isinstance(state, Mapping):
+        state = list(state.values())
+    if isinstance(state, list | tuple):
+        return np.concatenate([np.empty(0), *map(_flat, state)])
+    return np.asarray(state, float).ravel()
