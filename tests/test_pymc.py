@@ -1,6 +1,8 @@
 """PyMC against the textbook likelihoods, SciPy's densities and quadrature."""
 
 import json
+import signal
+import threading
 from itertools import pairwise
 
 import numpy as np
@@ -203,3 +205,44 @@ def test_stock_models_sample_cleanly(name):
     scenario = one_model(name) | {"analysis": {"method": "pymc"}}
     fits = bd.fit(scenario, bd.simulate(scenario, participants=10)).table
     assert (fits["rhat"] <= 1.01).mean() >= 0.9 and (fits["divergences"] == 0).mean() >= 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "hierarchical", "mode"),
+    [("rw_softmax", False, None), ("rw", False, "FAST_COMPILE"), ("rw_softmax", True, "FAST_COMPILE")],
+)
+def test_the_hessian_is_the_slope_of_the_gradient(name, hierarchical, mode):
+    import pytensor
+
+    scenario = one_model(name)
+    model = bd.pymc_model(scenario, bd.simulate(scenario, participants=3), hierarchical=hierarchical)
+    point = {key: value + 0.1 for key, value in model.initial_point().items()}
+    variables = [model["offset"]] if hierarchical else model.free_RVs  # PyMC takes minutes over a whole population
+    with pytensor.config.change_flags(**({"mode": mode, "cxx": ""} if mode else {})):
+        gradient, hessian = model.compile_dlogp(variables), model.compile_d2logp(variables, negate_output=False)
+    rows = []
+    for key in (model.rvs_to_values[each].name for each in variables):
+        for step in 1e-5 * np.eye(point[key].size).reshape(-1, *point[key].shape):
+            rows.append(
+                (gradient(point | {key: point[key] + step}) - gradient(point | {key: point[key] - step})) / 2e-5
+            )
+    np.testing.assert_allclose(hessian(point), rows, rtol=1e-5, atol=1e-5)
+
+
+def test_ctrl_c_while_sampling_stops_the_fit(monkeypatch):
+    import nutpie
+
+    def sample_until_interrupted(*arguments, **settings):
+        runs.append(settings)
+        threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+        return sample(*arguments, **settings | {"tune": 10**7})
+
+    sample, runs = nutpie.sample, []
+    monkeypatch.setattr(nutpie, "sample", sample_until_interrupted)
+    data, before = bd.simulate(TWO_PARAMETERS, participants=3), signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            bd.pilot(TWO_PARAMETERS, data)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert len(runs) == 1

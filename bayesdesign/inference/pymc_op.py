@@ -8,13 +8,16 @@ import llvmlite.binding as llvm
 import numpy as np
 import pytensor.tensor as pt
 from numba import types
-from pytensor.gradient import disconnected_type
+from pytensor.gradient import DisconnectedType, disconnected_grad, disconnected_type
 from pytensor.graph.basic import Apply
 from pytensor.graph.op import Op
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_and_cache_key
 
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.model.trials import Array
+
+STEP = 1e-5  # of the differences that give second derivatives, as a share of the parameter
+SMALL = 1e-3  # a parameter nearer to 0 than this takes the step of one this large
 
 
 class LogLikelihood(Op):
@@ -38,10 +41,25 @@ class LogLikelihood(Op):
         outputs[0][0], outputs[1][0] = np.where(np.isnan(results[:, 0]), -np.inf, results[:, 0]), results[:, 1:]
 
     def connection_pattern(self, node: Any) -> list[list[bool]]:
-        return [[True, False], [False, False]]
+        return [[True, True], [False, False]]
 
     def pullback(self, inputs: list[Any], outputs: list[Any], cotangents: list[Any]) -> list[Any]:
-        return [cotangents[0][:, None] * outputs[1], disconnected_type()]
+        of_loglik, of_gradient = cotangents
+        terms = []
+        if not isinstance(of_loglik.type, DisconnectedType):
+            terms.append(of_loglik[:, None] * outputs[1])
+        if not isinstance(of_gradient.type, DisconnectedType):
+            rows = [self._hessian_row(j, *inputs, outputs[1]) for j in range(self.kernel.results - 1)]
+            terms.append(pt.stack([(of_gradient * row).sum(axis=1) for row in rows], axis=1))
+        return [sum(terms[1:], terms[0]), disconnected_type()]
+
+    def _hessian_row(self, j: int, parameters: Any, fields: Any, gradient: Any) -> Any:
+        """Each person's gradient differenced along parameter j: centrally, or on the one side where it exists."""
+        step = disconnected_grad(STEP * pt.maximum(abs(parameters[:, j]), SMALL))[:, None]
+        shift = step * np.eye(self.kernel.results - 1)[j]
+        above = (self(parameters + shift, fields)[1] - gradient) / step
+        below = (gradient - self(parameters - shift, fields)[1]) / step
+        return pt.switch(pt.isnan(above), below, pt.switch(pt.isnan(below), above, (above + below) / 2))
 
     if not hasattr(Op, "pullback"):  # its name in PyTensor 2, which Python 3.11 resolves
         L_op = pullback

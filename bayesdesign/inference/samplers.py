@@ -60,7 +60,13 @@ def nuts(compiled: Any, analysis: Analysis, seed: int, cores: int = 1, thinning:
     """
     settings = {key: getattr(analysis, key) for key in ("tune", "chains", "target_accept")}
     settings |= {"draws": analysis.draws * thinning, "seed": seed % 2**63, "cores": cores}
-    trace = nutpie.sample(compiled, **settings, progress_bar=False, save_warmup=False)
+    # When nutpie does the waiting, it swallows Ctrl-C and returns the chains as far as they have got.
+    sampler = nutpie.sample(compiled, **settings, progress_bar=False, save_warmup=False, blocking=False)
+    try:
+        trace = sampler.wait()
+    except KeyboardInterrupt:
+        sampler.cancel()
+        raise
     if thinning > 1:
         diverging = trace.sample_stats["diverging"].values.reshape(analysis.chains, -1, thinning).any(axis=2)
         trace = trace.isel(draw=slice(None, None, thinning))
