@@ -1,6 +1,7 @@
 """The command line: arguments in, a call to the public API, text out."""
 
 import gc
+import io
 import json
 import os
 import sys
@@ -10,7 +11,9 @@ from typing import Annotated, Any
 import typer
 
 import bayesdesign
-from bayesdesign.errors import InputError
+from bayesdesign.errors import InputError, RunError
+
+_AGAIN = "The same command carries on from any checkpoint, or else starts again."
 
 app = typer.Typer(
     help="Plan learning experiments by simulation: which trials to run, and on how many people.",
@@ -190,20 +193,38 @@ def schema() -> None:
     print(json.dumps(bayesdesign.schema(), indent=1))
 
 
+def _set_up_streams() -> None:
+    """A file or pipe gets UTF-8 and the line ends as written, on any system. A terminal shows what it can."""
+    for stream in (sys.stdout, sys.stderr):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if stream.isatty():
+            stream.reconfigure(errors="replace")
+        else:
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+
+
 def main() -> None:
-    """Exit with 2 for bad input, and with 130 after Ctrl-C."""
+    """Exit with 2 for bad input, with 1 if the work could not be finished or saved, and with 130 after Ctrl-C."""
     for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
     gc.set_threshold(100_000)  # importing and plotting make many lasting objects, which need not be scanned so often
-    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    _set_up_streams()
     try:
         app(prog_name="bayesdesign")
     except InputError as error:
         print(f"Error: {error}", file=sys.stderr)
         sys.exit(2)
+    except RunError as error:
+        print(f"Error: {error} {_AGAIN}", file=sys.stderr)
+        sys.exit(1)
+    except MemoryError:
+        remedy = "Use fewer --workers, simulations, participants or trials, or a computer with more."
+        print(f"Error: there is not enough memory. {remedy} {_AGAIN}", file=sys.stderr)
+        sys.exit(1)
     except SystemExit as leaving:
         if leaving.code == 130:
-            print("\nStopped. The same command carries on from any checkpoint, or else starts again.", file=sys.stderr)
+            print(f"\nStopped. {_AGAIN}", file=sys.stderr)
         raise
     finally:
         gc.freeze()  # spares the exit a last scan of them

@@ -1,4 +1,4 @@
-"""The one error that bad input raises, and helpers to word it."""
+"""The errors that a user is meant to see, and helpers to word them."""
 
 import difflib
 from collections.abc import Iterable, Iterator
@@ -23,6 +23,10 @@ class InputError(ValueError):
     def __str__(self) -> str:
         where = [part for part in (self.source, ".".join(map(str, self.at))) if part]
         return " ".join(filter(None, (": ".join([*where, self.problem]), self.remedy)))
+
+
+class RunError(RuntimeError):
+    """The input was good, but the computer or cluster could not finish the work."""
 
 
 @contextmanager

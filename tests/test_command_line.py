@@ -105,3 +105,20 @@ def test_a_long_run_says_so_before_it_starts():
         line = process.stderr.readline()
         process.kill()
     assert "This will take about" in line and ("hours" in line or "days" in line)
+
+
+def test_running_out_of_memory_is_a_clear_error():
+    code = "import numpy, bayesdesign.cli, bayesdesign.planning.pipeline as pipeline\n"
+    code += "pipeline.Pipeline.simulate = lambda *_: numpy.empty(2**58)\nbayesdesign.cli.main()"
+    done = subprocess.run([sys.executable, "-c", code, "evaluate", "rw_vs_krw"], capture_output=True, text=True)
+    assert done.returncode == 1 and "not enough memory" in done.stderr and "Traceback" not in done.stderr
+
+
+def test_redirected_output_is_utf_8_whatever_the_systems_encoding(monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")  # as on Windows
+    cue = "CS\N{MINUS SIGN}"
+    design = {"cues": [cue], "stages": [{"trials": 4, "p_cs": {cue: 1}, "p_us": {cue: 0.5}}]}
+    arguments = [*COMMAND, "simulate", save("s.yaml", one_model("rw", design))]
+    table = subprocess.run(arguments, capture_output=True).stdout
+    assert table.decode().count(cue) == 4 and b"\r\r" not in table
+    assert cue in subprocess.run([*arguments, "--design", cue], capture_output=True).stderr.decode()

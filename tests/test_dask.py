@@ -3,14 +3,17 @@
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 from distributed import Client, LocalCluster
 
 import bayesdesign as bd
-from tests.helpers import REVERSAL, ROOT, save, two_models
+from tests.helpers import COMMAND, REVERSAL, ROOT, save, two_models
 
 
 def test_a_users_model_gives_the_same_answer_on_dask_with_a_worker_killed():
@@ -40,3 +43,29 @@ def test_an_unreachable_scheduler_is_a_clear_error():
         reserved.bind(("127.0.0.1", 0))
         with pytest.raises(bd.InputError, match="no Dask scheduler answers"):
             bd.evaluate(two_models(), scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGTERM])
+def test_a_lost_scheduler_is_a_clear_error(how):
+    dask = [sys.executable, "-m", "dask"]
+    options = ["--scheduler-file", "cluster.json", "--host", "127.0.0.1", "--no-dashboard"]
+    ports = ["--port", "0", "--dashboard-address", "127.0.0.1:0"]
+    processes = [
+        scheduler := subprocess.Popen([*dask, "scheduler", *options, *ports]),
+        subprocess.Popen([*dask, "worker", *options, "--no-nanny", "--dashboard-address", "127.0.0.1:0"]),
+    ]
+    try:
+        with Client(scheduler_file="cluster.json", timeout=120) as client:
+            arguments = ["evaluate", save("s.yaml", two_models(simulations=100_000)), "--out", "out"]
+            arguments += ["--scheduler", client.scheduler.address]
+            processes.append(run := subprocess.Popen([*COMMAND, *arguments], stderr=subprocess.PIPE, text=True))
+            while run.poll() is None and not any(client.processing().values()):
+                time.sleep(0.01)
+        scheduler.send_signal(how)
+        errors = run.communicate(timeout=120)[1]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+    assert run.returncode == 1 and "Dask scheduler was lost" in errors and "Traceback" not in errors, errors
+    assert not Path("out/results.json").exists()

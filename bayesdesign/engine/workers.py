@@ -1,18 +1,20 @@
 """Run jobs on local threads or on a Dask cluster. Results come back in order, so the workers never change them."""
 
+import logging
 import operator
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bayesdesign.errors import InputError
+from bayesdesign.errors import InputError, RunError
 
 T = TypeVar("T")
 CONNECT_SECONDS = 5
@@ -62,9 +64,13 @@ def open_workers(threads: int | None, scheduler: Any, note: Callable[[str], None
         stack.enter_context(threadpool_limits(1))
         if scheduler is None:
             pool = stack.enter_context(ThreadPoolExecutor(threads))
-            yield Workers(pool.submit, lambda: threads, threads)
+            yield Workers(partial(_on_a_thread, pool), lambda: threads, threads)
             return
-        client = stack.enter_context(_connect(scheduler)) if isinstance(scheduler, str) else scheduler
+        client = scheduler
+        if isinstance(scheduler, str):
+            stack.enter_context(_without_logged_tracebacks())
+            client = stack.enter_context(_connect(scheduler))
+        stack.enter_context(_cluster_failures(client))
         if not client.nthreads():
             note("The Dask scheduler has no workers yet. Waiting for the first; Ctrl-C stops.")
         yield Workers(
@@ -72,6 +78,48 @@ def open_workers(threads: int | None, scheduler: Any, note: Callable[[str], None
             lambda: max(sum(client.nthreads().values()), 1),
             threads,
         )
+
+
+def _on_a_thread(pool: ThreadPoolExecutor, job: Callable[[], Any]) -> Any:
+    try:
+        return pool.submit(job)
+    except RuntimeError as error:  # no room for its stack, or a limit on processes
+        raise RunError(f"the system refused another thread ({error}). Use fewer --workers.") from error
+
+
+@contextmanager
+def _cluster_failures(client: Any) -> Iterator[None]:
+    """Tell a failure of the cluster from one of the work. Which error a lost scheduler gives depends on the moment."""
+    from distributed import KilledWorker
+    from distributed.comm import CommClosedError
+
+    try:
+        yield
+    except KilledWorker as error:
+        problem = "one job ended every Dask worker that tried it, which usually means that they ran out of memory."
+        raise RunError(f"{problem} Give each worker more memory or fewer threads.") from error
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        if client.status == "running" and not isinstance(error, CancelledError | CommClosedError):
+            raise
+        problem = "the Dask scheduler was lost, or it cancelled the work."
+        raise RunError(f"{problem} Start it again, or leave out --scheduler to use this computer.") from error
+
+
+@contextmanager
+def _without_logged_tracebacks() -> Iterator[None]:
+    """A client logs its failures to reach a lost scheduler, which are then reported once and in plain words."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    logger = logging.getLogger("distributed.client")
+    logger.addFilter(is_plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_plain)
 
 
 def _connect(address: str) -> Any:
