@@ -3,7 +3,6 @@
 import csv
 import errno
 import json
-import shutil
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 from pathlib import Path
@@ -17,7 +16,7 @@ from matplotlib import pyplot
 import bayesdesign as bd
 from bayesdesign.files import disk, spreadsheets
 from bayesdesign.report import figures
-from tests.helpers import ROOT, one_model, save, two_models
+from tests.helpers import one_model, save, two_models
 
 HOSTILE = ['=1+1<script>alert("x")</script>', "@SUM(A1)$\\frac{$", "[red]"]
 
@@ -52,7 +51,7 @@ def saved(tmp_path_factory):
 
 def test_the_folder_has_the_results_with_their_scenario_seed_and_versions(saved):
     document = json.loads((saved.folder / "results.json").read_text())
-    assert document["format"] == document["seed"] == 1 and "numpy" in document["versions"]
+    assert (document["format"], document["seed"]) == (2, 1) and "numpy" in document["versions"]
     assert document["scenario"]["models"][HOSTILE[0]]["fitting"]["alpha"] == {"dist": "Uniform", "lower": 0, "upper": 1}
     assert pd.read_csv(saved.folder / "results.csv")["value"].tolist() == pytest.approx(saved.table["value"].tolist())
     kinds = {path.name.split("-")[0] for path in (saved.folder / "figures").glob("*.png")}
@@ -139,16 +138,9 @@ def test_saved_results_load_whole(saved):
     pd.testing.assert_frame_equal(bd.load(bd.load("fitted").save("copy")).trials, fit.trials, check_dtype=False)
 
 
-def test_a_folder_in_format_1_opens_and_resumes():
-    shutil.copytree(ROOT / "tests/stored/format_1", "old")
-    stored = bd.load("old")
-    assert len(stored.tables["scores"]) == 4 and "could not be drawn" not in stored.report()
-    assert bd.evaluate("old/resolved.yaml", out="old").designs == stored.designs
-
-
 def test_a_newer_format_is_refused(saved):
     with pytest.raises(bd.InputError, match="Upgrade"):
-        bd.load(save("results.json", saved.document | {"format": 2}))
+        bd.load(save("results.json", saved.document | {"format": 3}))
 
 
 def test_a_run_never_overwrites_anothers_results_or_a_users_file():

@@ -17,7 +17,7 @@ from bayesdesign.planning.plan import Plan
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.others import Check, Simulation
 
-_FASTER = "Fewer simulations, `search.method: mle` or --scheduler would shorten it. Ctrl-C keeps the finished steps."
+_FASTER = "Fewer simulations, `search.method: mle` or --scheduler would shorten it."
 
 
 def run(scenario: ScenarioLike, **options: Unpack[Options]) -> Evaluation:
@@ -41,13 +41,16 @@ def _run(session: Session, given: ScenarioLike, dropped: dict[str, None]) -> Eva
         plan = Plan.of(loaded.study)
         plan.require_runnable()
         scenario = loaded.study.scenario.document()
+        session.repeatable = not loaded.study.functions  # a user's function can read anything, such as a side file
         session.claim(
             written.name,
             [scenario, loaded.fingerprint(), plan.fingerprint()],
             ["optimized.yaml"] * bool(plan.aim) + ["cheapest*.yaml"] * bool(plan.batches),
         )
+        stopping = "Ctrl-C keeps the finished steps." if session.repeatable else "A custom goal cannot be resumed."
         with session.working() as context:
-            session.announce(forecast(plan, context.workers.count()), context.workers.count(), _FASTER)
+            workers = context.workers.count()
+            session.announce(forecast(plan, workers), workers, f"{_FASTER} {stopping}")
             found = plan.run(context)
     found["notes"] = notes.design_notes(found["descriptions"]) + notes.analysis_notes(loaded.study)
     command = "" if written.objects else f"bayesdesign {session.kind} resolved.yaml"

@@ -4,20 +4,27 @@ import platform
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
+from bayesdesign.engine.provenance import made_by
 from bayesdesign.engine.workers import open_workers, usable_cores
+from bayesdesign.errors import InputError
 from bayesdesign.files import folder
 from bayesdesign.planning.context import Checkpoints, Context, Document
 from bayesdesign.report.numbers import counted, duration
 from bayesdesign.report.progress import Bars, Notes
 from bayesdesign.results.base import Result
+from bayesdesign.results.loading import load
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.scenario import Scenario
 
 R = TypeVar("R", bound=Result)
 WORTH_SAYING, LONG = 90, 3600  # seconds
+_SAME_VERB = {"evaluate": "run"}  # with no search or sweep, they do the same
 
 
 class Options(TypedDict, total=False):
@@ -41,6 +48,7 @@ class Session:
     kind: str
     options: Options
     out: Path | None = None
+    repeatable: bool = True  # whether its identity settles its numbers, so that checkpoints can be trusted
 
     def __post_init__(self) -> None:
         for key in self.options.keys() - Options.__annotations__.keys():
@@ -48,20 +56,39 @@ class Session:
         self.progress = Bars() if self.options.get("progress", True) else Notes()
 
     def claim(self, name: str, identity: Any, files: Iterable[str] = (), parent: Path | None = None) -> None:
-        """Settle what makes this run distinct, and take its folder."""
+        """Settle what makes this run distinct, and take its folder.
+
+        For a verb that stores a scenario, ``identity`` is a list that has the resolved scenario in it.
+        """
         self.name, self.identity, out = name, folder.identity_of(identity), self.options.get("out")
         if out is True:
             self.out = folder.folder_under(parent or Path("results"), name, self.identity)
         elif out is not None and out is not False:
             self.out = Path(out).expanduser()
-        if self.out:
-            folder.claim(self.out, self.identity, files)
+        if not self.out:
+            return
+        marker = folder.Marker(self.identity, made_by())
+        if kept := folder.claim(self.out, marker, files, partial(self._recognises, identity), self.repeatable):
+            why = "another version of bayesdesign or its libraries" if self.repeatable else "an earlier run"
+            self.progress.note(f"The results in {self.out} are from {why}. They are kept in {kept}.")
+
+    def _recognises(self, identity: Any, out: Path) -> bool:
+        """Whether another version's results are of this verb, and of this scenario as this version reads it."""
+        try:
+            stored = load(out).document
+            if _SAME_VERB.get(stored["kind"], stored["kind"]) != _SAME_VERB.get(self.kind, self.kind):
+                return False
+            return "scenario" in stored and validate(Scenario, stored["scenario"]).document() in identity
+        except InputError:
+            return False
 
     @contextmanager
     def working(self) -> Iterator[Context]:
-        """The workers. The checkpoints are those of the folder, if one has been claimed."""
+        """The workers. The checkpoints are those of the folder, if one has been claimed and the run is repeatable."""
         with open_workers(self.options.get("workers"), self.options.get("scheduler"), self.progress.note) as workers:
-            checkpoints = folder.Journal(self.out, self.progress.note) if self.out else Checkpoints()
+            checkpoints = (
+                folder.Journal(self.out, self.progress.note) if self.out and self.repeatable else Checkpoints()
+            )
             yield Context(workers, checkpoints, self.progress)
 
     def announce(self, seconds: float, workers: int, advice: str) -> None:
@@ -81,6 +108,7 @@ class Session:
             "kind": self.kind,
             "name": self.name,
             "identity": self.identity,
+            "made_by": made_by(),
             "seed": seed,
         }
         return header | {"versions": versions, "command": command} | ({"scenario": scenario} if scenario else {})

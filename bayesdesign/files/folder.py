@@ -1,20 +1,37 @@
 """A run's output folder: claimed before the work starts, and holding its checkpoints."""
 
 import hashlib
+import itertools
 import json
+import shutil
+import time
 from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
+from bayesdesign.engine.provenance import made_by
 from bayesdesign.errors import InputError
+from bayesdesign.files import inputs
 from bayesdesign.files.disk import file_name, write
 from bayesdesign.planning.context import Checkpoints
 
 T = TypeVar("T")
 
-FORMAT = 1  # of results.json, run.json and the checkpoints
-MARKER, CHECKPOINTS, RESULTS = "run.json", "checkpoints.jsonl", "results.json"
-_ALWAYS = (MARKER, CHECKPOINTS, RESULTS, "results.csv", "resolved.yaml", "report.html", "figures", "tables", "inputs")
+FORMAT = 2  # of results.json and run.json
+MARKER, CHECKPOINTS, RESULTS, RESOLVED = "run.json", "checkpoints.jsonl", "results.json", "resolved.yaml"
+_ALWAYS = (MARKER, CHECKPOINTS, RESULTS, "results.csv", RESOLVED, "report.html", "figures", "tables", inputs.FOLDER)
+_ELSEWHERE = "Choose another --out, or leave it out to get a new folder under results/."
+_MARKER_SECONDS = 2  # how long a run that has just created the marker is given to fill it
+
+
+@dataclass(frozen=True)
+class Marker:
+    """Whose a folder is. ``made_by`` is unknown for results that were stored in format 1."""
+
+    identity: str
+    made_by: str | None
+    format: int = FORMAT
 
 
 def identity_of(*parts: Any) -> str:
@@ -30,48 +47,131 @@ def folder_under(parent: Path, name: str, identity: str) -> Path:
 def require_format(document: Any, path: Path) -> None:
     """Refuse a stored file that this version cannot read."""
     found = document.get("format") if isinstance(document, dict) else None
-    if found != FORMAT:
-        remedy = "Upgrade bayesdesign." if isinstance(found, int) else "Check that bayesdesign wrote it."
-        raise InputError(f"its format is {found}, and this version reads {FORMAT}.", remedy, source=str(path))
+    if type(found) is not int or not 1 <= found <= FORMAT:
+        remedy = "Upgrade bayesdesign." if type(found) is int and found > FORMAT else "Check that bayesdesign wrote it."
+        raise InputError(f"its format is {found}, and this version reads 1 to {FORMAT}.", remedy, source=str(path))
 
 
-def claim(folder: Path, identity: str, names: Iterable[str] = ()) -> None:
-    """Make the folder this run's, or refuse it. ``names`` are patterns of what the run writes besides the usual."""
-    remedy = "Choose another --out, or leave it out to get a new folder under results/."
+def claim(
+    folder: Path,
+    mine: Marker,
+    names: Iterable[str] = (),
+    recognises: Callable[[Path], bool] | None = None,
+    repeatable: bool = True,
+) -> Path | None:
+    """Make the folder this run's, or refuse it. ``names`` are patterns of what the run writes besides the usual.
+
+    Identities from different versions need not agree, so ``recognises`` then says whether the folder's results are of
+    this run. Results that may differ from this run's, being another version's or not ``repeatable``, are never
+    overwritten: the subfolder in which they are kept is returned.
+    """
     try:
-        try:
-            marker = json.loads((folder / MARKER).read_bytes())
-        except (FileNotFoundError, ValueError):
-            marker = None
-        if isinstance(marker, dict) and "identity" in marker:
-            require_format(marker, folder / MARKER)
-            if marker["identity"] != identity:
+        taken = sorted({path for name in (*_ALWAYS, *names) for path in folder.glob(name)})
+        if not taken and _create(folder / MARKER, mine):
+            return None
+        found = _read(folder / MARKER)
+        if found is None:
+            name = taken[0].name if taken else MARKER
+            raise InputError(f"it already has {name}, which this run would write.", _ELSEWHERE, source=str(folder))
+        if found == mine and repeatable:
+            return None
+        finished, same_version = (folder / RESULTS).exists(), found.made_by == mine.made_by
+        if found.identity != mine.identity:
+            if same_version:
                 problem = "it holds a different run: the scenario, seed, a model or the data differ."
-                raise InputError(problem, remedy, source=str(folder))
-        elif taken := [path.name for name in (*_ALWAYS, *names) for path in folder.glob(name)]:
-            raise InputError(f"it already has {taken[0]}, which this run would write.", remedy, source=str(folder))
-        write(folder / MARKER, json.dumps({"format": FORMAT, "identity": identity}))
+                raise InputError(problem, _ELSEWHERE, source=str(folder))
+            if not (finished and recognises and recognises(folder)):
+                problem = "it holds a different run, or one by another version that cannot be matched to this one."
+                raise InputError(problem, _ELSEWHERE, source=str(folder))
+        kept = _copy_aside(folder, taken) if finished else None
+        write(folder / MARKER, json.dumps(asdict(mine)))
+        if kept:  # the scenario stays, since the command that is being run may name it
+            _remove(path for path in taken if path.name not in (MARKER, RESOLVED, inputs.FOLDER))
+        return kept
     except OSError as error:
-        raise InputError(f"it cannot be written to ({error.strerror}).", remedy, source=str(folder)) from None
+        raise InputError(f"it cannot be written to ({error.strerror}).", _ELSEWHERE, source=str(folder)) from None
+
+
+def _create(path: Path, marker: Marker) -> bool:
+    """Write a marker, unless there is one. Of any number of processes that try at once, one succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file = path.open("x", encoding="utf-8")
+    except FileExistsError:
+        return False
+    try:
+        with file:
+            file.write(json.dumps(asdict(marker)))
+    except BaseException:
+        path.unlink()
+        raise
+    return True
+
+
+def _read(path: Path) -> Marker | None:
+    """The marker, or None if the file is absent or is someone else's."""
+    deadline = time.monotonic() + _MARKER_SECONDS
+    try:
+        while not (content := path.read_bytes()) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        stored = json.loads(content)
+    except (FileNotFoundError, ValueError):
+        return None
+    if not isinstance(stored, dict) or "identity" not in stored:
+        return None
+    require_format(stored, path)
+    return Marker(stored["identity"], stored.get("made_by"), stored["format"])
+
+
+def _copy_aside(folder: Path, paths: list[Path]) -> Path:
+    """Copy a run's files into a new subfolder, which is then an output folder itself."""
+    kept = next(path for n in itertools.count(1) if not (path := folder / f"earlier-{n}").exists())
+    kept.mkdir()
+    try:
+        for path in paths:
+            if path.is_dir():
+                shutil.copytree(path, kept / path.name)
+            else:
+                shutil.copy2(path, kept / path.name)
+    except BaseException:
+        shutil.rmtree(kept, ignore_errors=True)
+        raise
+    return kept
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if path.is_dir() and not path.is_symlink():
+            shutil.rmtree(path)
+        else:
+            path.unlink()
 
 
 class Journal(Checkpoints):
-    """One line of JSON per finished step. A line that a crash cut short is ignored."""
+    """One line of JSON per finished step. A line that a crash cut short is ignored, as is one made by other code."""
 
     def __init__(self, folder: Path, note: Callable[[str], None]) -> None:
         self.path, self.note, self.warned = folder / CHECKPOINTS, note, False
         self.steps: dict[str, str] = {}
+        foreign: set[str] = set()
         for line in self.path.read_bytes().splitlines() if self.path.exists() else ():
             try:
-                self.steps[json.loads(line)["key"]] = line.decode()
-            except (ValueError, KeyError, TypeError):
+                step = json.loads(line)
+                if step.get("made_by") == made_by():
+                    self.steps[step["key"]] = line.decode()
+                else:
+                    foreign.add(step["key"])
+            except (ValueError, KeyError, TypeError, AttributeError):
                 continue
+        if stale := foreign - self.steps.keys():
+            maker = "another version of bayesdesign or its libraries"
+            note(f"{len(stale)} finished steps in {folder} were made by {maker}, so they are computed again.")
         if self.steps:
             note(f"Carrying on from {len(self.steps)} finished steps in {folder}.")
 
     def remember(self, key: str, compute: Callable[[], T]) -> T:
         if key not in self.steps:
-            self.steps[key] = json.dumps({"key": key, "value": compute()})
+            self.steps[key] = json.dumps({"key": key, "made_by": made_by(), "value": compute()})
             try:
                 with self.path.open("a", encoding="utf-8") as file:
                     file.write(f"\n{self.steps[key]}")

@@ -89,8 +89,12 @@ class Result:
 
     def save(self, out: str | PathLike[str]) -> Path:
         """Write everything into a folder that holds no other run."""
-        out = Path(out)
-        folder.claim(out, self["identity"], {name.split("/")[0] for name, _ in self._own_files()})
+        out, marker = Path(out).expanduser(), folder.Marker(self["identity"], self["made_by"])
+        kept = folder.claim(out, marker, {name.split("/")[0] for name, _ in self._own_files()})
+        if kept:
+            Notes().note(f"The results that another version stored in {out} are kept in {kept}.")
+            if self.folder and self.folder.samefile(out):  # bulky parts are read only when they are needed
+                self.folder = kept
         self.write(out)
         return out
 
@@ -114,7 +118,7 @@ class Result:
         yield from self.inputs.items()
         if "scenario" in self.document:
             yield (
-                "resolved.yaml",
+                folder.RESOLVED,
                 to_yaml(self["scenario"], "The scenario as it was run, with every default written out."),
             )
         for i, table in enumerate(self.page.tables):

@@ -8,6 +8,7 @@ from typing import Any
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder, inputs
 from bayesdesign.files.disk import read_bytes
+from bayesdesign.planning.context import Document
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.fit import Fit
 from bayesdesign.results.others import Check, CompassPower, Export, Listing, Simulation
@@ -26,6 +27,14 @@ KINDS = {
 LARGEST = 4_000_000_000
 
 
+def _from_format_1(document: Document) -> Document:
+    """Format 1 did not record what made it. Its scenario stays as it was run, and is migrated when it is read."""
+    return document | {"format": 2, "made_by": None}
+
+
+MIGRATIONS = {1: _from_format_1}  # each gives the next format
+
+
 def load(path: str | PathLike[str]) -> Any:
     """The result in an output folder, or in its results.json. No user code is run."""
     path = Path(path) / folder.RESULTS if Path(path).is_dir() else Path(path)
@@ -37,6 +46,8 @@ def load(path: str | PathLike[str]) -> Any:
     folder.require_format(document, path)
     if document.get("kind") not in KINDS:
         raise InputError("it is not a saved result.", "Name an output folder.", source=str(path))
+    while document["format"] < folder.FORMAT:
+        document = MIGRATIONS[document["format"]](document)
     files = [file for file in (path.parent / inputs.FOLDER).rglob("*") if file.is_file()]
     result = KINDS[document["kind"]](document, {f.relative_to(path.parent).as_posix(): f.read_bytes() for f in files})
     result.folder = path.parent

@@ -1,0 +1,84 @@
+"""Who gets an output folder, and which of its checkpoints are trusted."""
+
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import bayesdesign as bd
+from bayesdesign.engine import provenance
+from bayesdesign.files import folder
+from tests.helpers import one_model, save, two_models
+
+
+@pytest.fixture(autouse=True)
+def without_figures(monkeypatch):
+    monkeypatch.setattr("bayesdesign.results.evaluation.Evaluation.has_report", False)
+    yield
+    provenance.made_by.cache_clear()
+
+
+@pytest.mark.parametrize(("runs", "winners"), [("abcdefgh", 1), ("aaaaaaaa", 8)])
+def test_of_runs_that_start_together_only_the_same_can_share_a_folder(runs, winners):
+    def claim(out, identity):
+        start.wait()
+        try:
+            folder.claim(out, folder.Marker(identity, "this"))
+        except bd.InputError as error:
+            assert "different run" in str(error)
+            return None
+        return identity
+
+    start = threading.Barrier(len(runs))
+    with ThreadPoolExecutor(len(runs)) as pool:
+        for out in (Path(f"out-{i}") for i in range(100)):
+            won = [identity for identity in pool.map(claim, [out] * len(runs), runs) if identity]
+            assert won == [json.loads((out / "run.json").read_text())["identity"]] * winners
+
+
+def test_any_change_to_the_source_is_noticed_except_in_line_ends():
+    def digest(text):
+        save("package/inner/rule.py", text)
+        return provenance.source_digest(Path("package"))
+
+    assert digest("rate = 1\n") == digest("rate = 1\r\n") != digest("rate = 2\n")
+
+
+@pytest.mark.parametrize("finished", [False, True])
+@pytest.mark.parametrize("changed", ["source", "library"])
+def test_another_versions_checkpoints_are_computed_again(changed, finished, monkeypatch, capsys):
+    first, journal = bd.evaluate(two_models(), out="out"), Path("out/checkpoints.jsonl")
+    journal.write_text(journal.read_text().replace('"value": 0.', '"value": 7.'))
+    assert bd.evaluate(two_models(), out="out").designs != first.designs  # so a replay would show
+    if not finished:
+        Path("out/results.json").unlink()
+    if changed == "source":
+        monkeypatch.setattr(provenance, "_SOURCE", "other")
+    else:
+        version = provenance.version
+        monkeypatch.setattr(provenance, "version", lambda name: "99" if name == "scipy" else version(name))
+    provenance.made_by.cache_clear()
+    again = bd.evaluate(two_models(), out="out")
+    assert again.designs == first.designs and again["made_by"] != first["made_by"]
+    assert "another version" in capsys.readouterr().err
+    assert not finished or bd.load("out/earlier-1")["made_by"] == first["made_by"]
+    bd.evaluate(two_models(), out="out")
+    assert "another version" not in capsys.readouterr().err and not Path("out/earlier-2").exists()
+
+
+GOAL = """\
+from pathlib import Path
+def measure(*_):
+    return float(Path("side.txt").read_text())
+"""
+
+
+def test_a_custom_goal_sees_a_change_to_a_file_that_it_reads():
+    goal = {"type": "custom", "function": f"{save('goal.py', GOAL)}:measure", "participants": 3}
+    scenario = one_model("rw") | {"goals": {"g": goal}, "simulations": 5}
+    for value in (1, 2):
+        save("side.txt", str(value))
+        assert bd.evaluate(scenario, out="out").designs["d"]["g"]["value"] == value
+    assert bd.load("out/earlier-1").designs["d"]["g"]["value"] == 1
