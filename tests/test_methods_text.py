@@ -16,6 +16,7 @@ from tests.helpers import COMPOUNDS, REVERSAL, ROOT, normal, one_model, save, st
 
 ERROR = {"type": "estimation_error", "parameter": "alpha"}
 NOT_PROSE = r"None|\bnan\b|\binf\b|[{}`]|\bp_(cs|us)\b|max_(us|run)|min_scored|fit_with|\bmle\b|\.sampling|Normal\(|  "
+NEUTRAL_START = {"use": "rw_softmax", "sampling": {"q0": "neutral"}, "fitting": {"q0": "neutral"}}
 OWN = """
 import numpy as np
 response = "gaussian"
@@ -165,6 +166,27 @@ def test_a_fit_gives_its_people_and_the_priors_that_it_used():
     assert "simulated from" not in text and "evidence" not in text
     document["models"]["m"] |= {"fitting": {"alpha": uniform(0.1, 0.7), "w0": 0.25}, "bounds": {"alpha": [0.1, 0.7]}}
     assert "alpha between 0.1 and 0.7. We fixed w0 at 0.25." in prose(methods.fitting(document))
+
+
+def test_a_fit_gives_its_scale_its_neutral_start_and_its_forced_choices():
+    rows = [f"{p},{t % 2},{50 if t % 3 else -50},{int(t < 2)}" for p in (1, 2) for t in range(30)]
+    file = save("data.csv", "\n".join(["participant,choice,outcome,forced", *rows]))
+    scenario = {"models": {"m": NEUTRAL_START}, "data": {"forced": {"column": "forced", "values": [1]}}}
+    text = prose(methods.fitting(bd.fit(scenario, file).document))
+    assert "Outcomes were divided by 50" in text and "We fixed q0 at 0. " in text and "held 4 forced choices" in text
+
+
+def test_a_neutral_start_is_given_as_each_design_has_it():
+    losses = {"trial_list": save("losses.csv", "outcome_0,outcome_1\n" + "10,-10\n-10,10\n" * 10)}
+    alone = text_of({"models": {"m": NEUTRAL_START}, "designs": {"d": losses}})
+    assert "q0 was 0 for everyone" in alone and "We fixed q0 at 0. " in alone
+    both = text_of({"models": {"m": NEUTRAL_START}, "designs": {"d": losses, "e": REVERSAL}})
+    assert "We fixed q0 at 0.5 (0 in designs with losses)." in both
+
+
+def test_a_sweep_that_nothing_qualifies_in_says_so_once():
+    sweep = {"grid": {"trials": [20], "measurement.missed": [0, 0.1]}, "target": 0.0001}
+    assert text_of(one_model("rw_softmax"), sweep=sweep).count("no study in the grid qualified") == 1
 
 
 def test_compass_follows_the_settings_that_were_run():

@@ -44,7 +44,7 @@ def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
     parameters, fields, shown = fits.estimates[:, : len(model.names)], pack(trials, options), trials.type >= 0
     latents = np.moveaxis(compiled.latents.run(parameters, fields)[1], 1, 0)[:, shown]
     expected = np.concatenate([_expected(compiled, parameters[[i]], trials[[i]]) for i in range(len(trials))])[shown]
-    loglik = compiled.pointwise.run(parameters, fields)[1][:, 0] - np.log(np.ptp(dataset.response_range))
+    loglik = compiled.pointwise.run(parameters, fields)[1][:, 0] - np.log(dataset.responses.width)
     found = {"loglik": np.where(trials.scored, loglik, np.nan)[shown], "prediction_error": latents[0]}
     if options:
         chosen, rows = np.nan_to_num(trials.response[shown]).astype(int), np.arange(shown.sum())

@@ -7,7 +7,7 @@ from bayesdesign.planning.context import Document
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
-from bayesdesign.report.methods.words import span
+from bayesdesign.report.methods.words import exact, span
 from bayesdesign.report.numbers import counted, listed, shown
 
 _COUNTS = {
@@ -18,17 +18,31 @@ _COUNTS = {
 }
 
 
-def _read(reading: list[str]) -> Iterator[str]:
-    """What bears on the analysis in the account of how the files were read, without its advice on settings."""
+def _special_trials(reading: list[str]) -> Iterator[str]:
+    """From the counts in the account of how the files were read."""
+    counts = " ".join(line for line in reading if line.startswith(("People:", "Forced")))
+    for key, count in re.findall(rf"({'|'.join(_COUNTS)})[^:]*: (\d+)", counts):
+        if int(count):
+            noun, meaning = _COUNTS[key]
+            yield f"Over all people, the data held {counted(int(count), noun)}, {meaning}."
+
+
+def _scales(document: Document) -> Iterator[str]:
+    for key in ("outcomes", "responses"):
+        zero, one = document["scale"][key] if "scale" in document else _scale_in_format_1(document["reading"], key)
+        if zero:
+            how = f"rescaled so that {exact(zero)} counted as 0 and {exact(one)} as 1"
+        else:
+            how = f"divided by {exact(one)}"
+        if (zero, one) != (0, 1):
+            yield f"{key.capitalize()} were {how}, and the parameters are on that scale."
+
+
+def _scale_in_format_1(reading: list[str], key: str) -> tuple[float, float]:
     for line in reading:
-        for key, count in re.findall(rf"\b({'|'.join(_COUNTS)})[a-z ]*: (\d[\d,]*)\.", line):
-            if total := int(count.replace(",", "")):
-                noun, meaning = _COUNTS[key]
-                yield f"Over all people, the data held {counted(total, noun)}, {meaning}."
-        if line.startswith(("Outcomes ", "Responses are")):
-            for sentence in re.split(r"(?<=\.) ", line):
-                if not re.search(r"`|\b(data|measurement|analysis)\.\w", sentence):
-                    yield sentence.replace(" run from ", " ran from ").replace(" are ", " were ")
+        if found := re.match(rf"{key.capitalize()} are rescaled so that (\S+) is 0 and (\S+) is 1", line):
+            return float(found[1]), float(found[2])
+    return 0, 1
 
 
 def _sample(document: Document) -> Iterator[str]:
@@ -45,7 +59,8 @@ def _sample(document: Document) -> Iterator[str]:
     if groups:
         sizes = (f"{name} ({counted(groups.count(name), 'person', 'people')})" for name in dict.fromkeys(groups))
         yield f"The {'groups were' if len(set(groups)) > 1 else 'group was'} {listed(sizes)}."
-    yield from _read(document["reading"])
+    yield from _special_trials(document["reading"])
+    yield from _scales(document)
     if document["scenario"]["measurement"]["score"] == "unreinforced":
         yield inference.UNSCORED
 
@@ -59,7 +74,7 @@ def _selection(document: Document) -> Iterator[str]:
     yield inference.group_rule(selection["rule"], selection["threshold"])
     if rate := selection.get("false_winner_rate"):
         yield (
-            f"In studies of this size that were simulated on {rate['simulated_on']}, with all models equally common "
+            f"In studies of this size that were simulated on {inference.trials(rate)}, with all models equally common "
             f"and maximum-likelihood fits, this rule named a false winner in {shown(rate)} of studies (with its 95% "
             "Clopper-Pearson interval)."
         )

@@ -105,7 +105,9 @@ def _sequence(items: list[str]) -> Iterator[str]:
 
 def _listed_type(label: str, counts: Document) -> str:
     ends = {key: span(each["min"], each["max"]) for key, each in counts.items()}
-    among = [f"{ends['reinforced']} reinforced"] if "reinforced" in ends else []
+    among = []
+    if "reinforced" in ends:
+        among.append("none reinforced" if ends["reinforced"] == "0" else f"{ends['reinforced']} reinforced")
     if counts["probes"]["max"]:
         among.append(f"{ends['probes']} as probe trials")
     text = f"{ends['trials']} {'trial' if ends['trials'] == '1' else 'trials'} of {label}"

@@ -43,7 +43,7 @@ def _selection(subject: str, goal: Document, score: Document, scenario: Document
     yield inference.group_rule(goal["rule"], goal["threshold"])
     yield "A false winner was any winner in studies in which all models were equally common."
     if "wrong_winner_rate" in score:
-        yield "A wrong winner was a winner other than the true model."
+        yield "A wrong winner was a model that won when it should not have."
 
 
 def _level(goal: Document, greater: str, less: str) -> str:

@@ -59,15 +59,20 @@ def estimation(settings: Document, words: dict[str, Wording]) -> list[str]:
     return sentences
 
 
+def trials(simulation: Document) -> str:
+    """What a calibration or an error rate was simulated on."""
+    source = simulation.get("simulated_on", "each design")
+    return "the real participants' own trials" if source.startswith("these people") else source
+
+
 def evidence(settings: Document, calibration: Document | None) -> list[str]:
     """What models were compared by."""
     if not calibration:
         return [f"Each person's evidence for a model was measured by {EVIDENCE[settings['evidence']]}."]
-    trials = calibration.get("simulated_on", "each design")
     return [
         f"Each person's evidence for a model was measured by {EVIDENCE[calibration['evidence']]} and then calibrated.",
-        f"To calibrate it, we simulated {calibration['people']:,} people from each model on {trials}, with broad "
-        "ranges of parameters, and fitted them by maximum likelihood.",
+        f"To calibrate it, we simulated {calibration['people']:,} people from each model on {trials(calibration)}, "
+        "with broad ranges of parameters, and fitted them by maximum likelihood.",
         "We regressed the true model on the differences in evidence (multinomial logistic regression on splines), and "
         "used the regression's log-probabilities in place of the evidence.",
         "The people calibrated on were not those who were scored.",

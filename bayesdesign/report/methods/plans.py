@@ -37,14 +37,16 @@ def _robustness(name: str, document: Document) -> Iterator[str]:
     scores = document["robustness"][name]
     for goal, spec in document["scenario"]["goals"].items():
         if name in truths(document):
-            yield from _results(f"the result for {goal}", spec, {design: each[goal] for design, each in scores.items()})
+            yield from _results(
+                f"the result for the goal {goal}", spec, {design: each[goal] for design, each in scores.items()}
+            )
         for design, each in scores.items():
             for generator, counts in each[goal].get("outsiders", {}).items():
                 usual = max(counts, key=counts.get)
                 rate = shown(proportion(counts[usual], sum(counts.values())))
                 yield (
-                    f"With the design {design}, the most common outcome of {goal} for data from {generator} was "
-                    f"{usual}, at {rate}."
+                    f"With the design {design}, the goal {goal} most often classed data from {generator} as "
+                    f"{usual}, in {rate} of cases."
                 )
 
 

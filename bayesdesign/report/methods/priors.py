@@ -131,7 +131,7 @@ class Wording:
             elif math.isinf(prior.lower) and math.isinf(prior.upper):
                 text = "without bounds" if name in self.ranges else "over its valid range"
             else:
-                text = _between(prior.lower, prior.upper)
+                text = _between(prior.lower, prior.upper) + ("" if name in self.ranges else " (as far as valid)")
             alike.setdefault(text, []).append(name)
         if not alike:
             sentences = [f"The model {model} had no free parameters."]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from bayesdesign.goals.validity import goal_at
 from bayesdesign.planning.context import Document
 from bayesdesign.planning.grid import is_choice
 from bayesdesign.planning.search import generations
@@ -145,7 +146,7 @@ def _cheapest(found: Document, document: Document) -> Iterator[str]:
     chosen = {axis: v for axis, v in cell["at"].items() if is_choice(axis) and axis not in ("participants", "trials")}
     where = f", where {_at(chosen, document)}" if chosen else ""
     yield f"{opening}, the cheapest such study was the design {cell['design']} with {size}{where}."
-    yield f"It cost {number(cell['cost'])}, and on the new simulations it gave {stated(cell, goal)}."
+    yield f"It cost {number(cell['cost'])}, and on the new simulations it gave {stated(cell, goal_at(goal, cell))}."
 
 
 def sweep(document: Document) -> Iterator[str]:
@@ -175,8 +176,13 @@ def sweep(document: Document) -> Iterator[str]:
         yield f"The cost was {exact(cost['participant'])} per person, plus {exact(cost['trial'])} per trial run."
     else:
         yield "The cost was the number of trials run over all people."
-    for found in document["sweep"]["cheapest"]:
-        yield from _cheapest(found, document)
+    for goal in goals:
+        cases = [found for found in document["sweep"]["cheapest"] if found["goal"] == goal]
+        if not any(found["study"] for found in cases):
+            yield f"For the goal {goal}, no study in the grid qualified."
+            continue
+        for found in cases:
+            yield from _cheapest(found, document)
 
 
 def _generator(name: str, generator: Document, truth: str, document: Document) -> Iterator[str]:
