@@ -7,7 +7,7 @@ import pytest
 import bayesdesign as bd
 from bayesdesign.model.scale import outcome_unit, stretch_for
 from tests import textbook
-from tests.helpers import one_model, save, study_of, uniform
+from tests.helpers import one_model, save, study_of, two_models, uniform
 
 TRUTH = {"alpha": 0.3, "beta": 2}
 ACQUISITION = {"notation": "20A+/10A-/20B- | 10A-/20B+/5A+"}
@@ -119,6 +119,15 @@ def test_responses_keep_their_units_in_fits_and_in_planning(unit, method):
     assert bd.evaluate(scenario | goals).designs["d"]["g"]["value"] < 0.02
 
 
+@pytest.mark.parametrize("unit", [1e-3, 100])
+def test_the_groups_model_does_not_depend_on_the_responses_unit(unit):
+    scenario = two_models(designs={"d": {"paradigm": "backward_blocking"}})
+    data = bd.simulate(scenario, model="krw", participants=30).data
+    plain, scaled = (bd.fit(scenario, data.assign(response=k * data["response"]))["selection"] for k in (1, unit))
+    assert scaled["winner"] == plain["winner"]
+    assert scaled["models"]["krw"]["frequency"] == pytest.approx(plain["models"]["krw"]["frequency"], abs=0.02)
+
+
 def test_stated_priors_are_left_alone_and_refused_if_they_cannot_hold_the_responses():
     data = bd.simulate(one_model("rw", ACQUISITION, sampling={"intercept": 30, "slope": 60, "sd": 5})).data
     fitting = bd.fit(one_model("rw", ACQUISITION, fitting={"slope": uniform(0, 70)}), data)["models"]["m"]["fitting"]
@@ -176,7 +185,6 @@ def test_a_trial_list_is_refused_where_it_would_be_misread(text, message):
 QUICK = {"analysis": {"draws": 300, "tune": 300, "chains": 2}}
 
 
-@pytest.mark.slow
 def test_a_pilot_with_losses_declares_the_true_population_and_a_neutral_start():
     scenario = one_model("rw_softmax", bandit([-25, 25], 200), sampling=TRUTH) | QUICK
     found = bd.pilot(scenario, bd.simulate(scenario, participants=15), out="out")["models"]["m"]
@@ -185,7 +193,6 @@ def test_a_pilot_with_losses_declares_the_true_population_and_a_neutral_start():
     assert study_of(one_model("out/m_pilot.yaml", bandit([-25, 25]))).models["m"].sampling["q0"].neutral
 
 
-@pytest.mark.slow
 def test_a_pilot_of_ratings_declares_priors_in_their_units():
     truth = {"alpha": 0.3, "intercept": 10, "slope": 60, "sd": 8}
     scenario = one_model("rw", ACQUISITION, sampling=truth, fitting={"w0": 0}) | QUICK

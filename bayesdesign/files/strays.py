@@ -17,7 +17,7 @@ FEW_PEOPLE = 0.1
 ENOUGH = 20  # values, to tell what is usual
 
 _IF_REAL = "If it is real, set `data.allow_extremes: true`."
-_CODE = f"Correct it, or list it under data.missing if it stands for no value. {_IF_REAL}"
+_CODE = f"Correct the value, or list it under data.missing if it stands for no value. {_IF_REAL}"
 _ONE_SCALE = f"Put everyone on one scale. {_IF_REAL}"
 
 Range = tuple[float, float]
@@ -117,7 +117,7 @@ def _far(values: Array, mask: Array, what: str) -> Strays:
 
 
 def _outside(mask: Array, key: str, declared: Range) -> Strays:
-    return Strays(mask, f"is outside data.{key}, {declared[0]:g} to {declared[1]:g}", _CODE)
+    return Strays(mask, f"is outside data.{key}, {declared[0]:g} to {declared[1]:g}", f"Check that range. {_CODE}")
 
 
 def _gaps(sizes: Array) -> Iterator[tuple[Array, float]]:

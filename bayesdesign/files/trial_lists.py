@@ -90,7 +90,7 @@ def check_order(table: Table, rows: Array, remedy: str) -> None:
 
 def _outcomes(table: Table, column: str, probe: Array) -> Array:
     table.require(column, _NEEDED)
-    values = table.numbers(column, "Write 1 for an outcome and 0 for none.")
+    values = table.numbers(column, "Write a plain number, and 0 for no outcome.")
     table.refuse(np.isnan(values) & ~probe, column, "is no outcome", "Write 0 for none, or 1 in a probe column.")
     table.refuse(abs(values) > 1e12, column, "is too large", "Correct or rescale it.")
     return np.where(probe, 0, values)

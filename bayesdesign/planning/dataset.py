@@ -83,7 +83,9 @@ def _with_outcomes_scaled(dataset: Dataset, study: Study, designs: Sequence[Sche
     else:
         outcomes = Scale(0, scale.outcome_unit(people))
     trials = outcomes.applied(dataset.trials)
-    losses = design.task.losses if design else scale.has_losses(trials.taught())
+    losses = scale.has_losses(trials.taught())
+    if design:  # its losses may not have been met, and under `scale: as_written` they do not count
+        losses = design.task.losses or (losses and study.scenario.scale == "auto")
     dataset = replace(dataset, task=replace(dataset.task, losses=losses), trials=trials, outcomes=outcomes)
     if not every.any():
         return _noting(dataset, "No outcome is ever given, so these data say little about learning.")
