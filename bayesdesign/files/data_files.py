@@ -61,7 +61,7 @@ def _trial_rows(table: Table, spec: Data, reading: list[str]) -> Table:
     if not placing:  # an empty row is then a missed choice
         return table
     columns = [*placing, *present("choice", "response", "outcome")]
-    empty = np.array([table.converted(column, is_unnamed) for column in columns], bool).all(axis=0)
+    empty = np.logical_and.reduce([np.array(table.converted(column, is_unnamed), bool) for column in columns])
     if empty.all() or not empty.any():
         return table
     if not any(line.startswith(_EMPTY) for line in reading):
