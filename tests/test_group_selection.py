@@ -57,7 +57,8 @@ def test_a_fit_is_calibrated_at_the_noise_of_its_data():
 def test_choice_data_are_calibrated_without_their_design(model):
     models = {"one": {"use": "rw_softmax"}, "two": {"use": "rw_softmax_dual"}}
     design = {"reversal": {"trials": 240, "reversals": 7, "reward_probability": 0.8}}
-    data = bd.simulate({"models": models, "designs": {"d": design}}, model=model, participants=100)
+    asymmetric = {"models.two.sampling": {"alpha_pos": uniform(0.5, 0.9), "alpha_neg": uniform(0.1, 0.4)}}
+    data = bd.simulate({"models": models, "designs": {"d": design}}, model=model, participants=60, set=asymmetric)
     selection = bd.fit({"models": models}, data)["selection"]
     assert selection["winner"] == model and "own trials" in selection["calibration"]["simulated_on"]
 

@@ -36,7 +36,8 @@ def _test_glance(t: Array, df: Array, spec: goals.ExternalCorrelation | goals.Gr
 
 def _power(passed: Array, name: str, values: Array, cutoffs: list[float]) -> Score:
     defined = values[np.isfinite(values)]
-    statistic = {"name": name, "mean": intervals.mean(defined), "cutoffs": cutoffs}
+    mean = intervals.mean(defined, (-1, 1) if name == "r" else intervals.ANY)
+    statistic = {"name": name, "mean": mean, "cutoffs": cutoffs}
     samples = rounded(values, len(values))
     return intervals.share(passed) | {
         "statistic": statistic,

@@ -105,10 +105,10 @@ class _Rehearsal:
         return intervals.share(named) | {"simulated_on": self.source, "evidence": evidence}
 
 
-def _mean(estimates: Array, separate: bool) -> Document | float | None:
+def _mean(estimates: Array, separate: bool, within: tuple[float, float]) -> Document | float | None:
     """Pooled estimates are drawn towards one another, so a t interval of their mean would be too narrow."""
     if separate and len(estimates) > 1:
-        return intervals.mean(estimates)
+        return intervals.mean(estimates, within)
     return float(estimates.mean()) if len(estimates) else None
 
 
@@ -122,7 +122,9 @@ def compare_groups(study: Study, dataset: Dataset, fits: Mapping[str, Fits]) -> 
         for name in each.estimated:
             column = each.estimates[:, each.names.index(name)]
             masks = {group: mask & each.ok & np.isfinite(column) for group, mask in members.items()}
-            means = {group: _mean(column[mask], separate) for group, mask in masks.items()}
+            prior = study.models[model].free.get(name)
+            within = (prior.lower, prior.upper) if prior else intervals.apparent_range(column[np.isfinite(column)])
+            means = {group: _mean(column[mask], separate, within) for group, mask in masks.items()}
             rows.append({"model": model, "parameter": name, "means": means})
             if len(masks) == 2 and separate:
                 (t,), (df,) = statistics.welch(column[None], column[None], *(mask[None] for mask in masks.values()))

@@ -30,10 +30,7 @@ def page(document: Document) -> Page:
         Section("Fit diagnostics", [Table("flags", "Flagged fits. Only failed ones give no estimate.", counts)]),
     ]
     notes = [*document["reading"], *answer.flag_note(model["fits"] for model in models.values()), *document["notes"]]
-    rule = [methods.group_rule(selection["rule"], selection["threshold"])] if selection else []
-    paragraphs = [
-        " ".join([*document["reading"], methods.analysis(document["scenario"]), *rule, methods.software(document)])
-    ]
+    paragraphs = methods.fitting(document)
     title = document["scenario"]["title"] or document["name"]
     return Page(
         title, list(_answer(document)), sections, notes, paragraphs, methods.references(paragraphs), document["command"]
@@ -162,6 +159,7 @@ def _predictive(document: Document) -> Iterator[Figure]:
             estimates.predictive, check=model["_samples"]["predictive"], model=name, choice=bool(document["options"])
         )
         caption = (
-            f"{name}: the data against the 95% {kind} band, each trial being predicted from the real earlier ones."
+            f"{name}: the data (dots) against the 95% {kind} band for each cue or stimulus, each trial being "
+            "predicted from the real earlier ones."
         )
         yield Figure(f"predictive\n{name}", caption, [panel], (4.6, 2.6))
