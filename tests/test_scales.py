@@ -185,6 +185,7 @@ def test_a_trial_list_is_refused_where_it_would_be_misread(text, message):
 QUICK = {"analysis": {"draws": 300, "tune": 300, "chains": 2}}
 
 
+@pytest.mark.slow
 def test_a_pilot_with_losses_declares_the_true_population_and_a_neutral_start():
     scenario = one_model("rw_softmax", bandit([-25, 25], 200), sampling=TRUTH) | QUICK
     found = bd.pilot(scenario, bd.simulate(scenario, participants=15), out="out")["models"]["m"]
@@ -193,6 +194,7 @@ def test_a_pilot_with_losses_declares_the_true_population_and_a_neutral_start():
     assert study_of(one_model("out/m_pilot.yaml", bandit([-25, 25]))).models["m"].sampling["q0"].neutral
 
 
+@pytest.mark.slow
 def test_a_pilot_of_ratings_declares_priors_in_their_units():
     truth = {"alpha": 0.3, "intercept": 10, "slope": 60, "sd": 8}
     scenario = one_model("rw", ACQUISITION, sampling=truth, fitting={"w0": 0}) | QUICK

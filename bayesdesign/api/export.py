@@ -10,9 +10,11 @@ from bayesdesign.designs.build import build
 from bayesdesign.designs.reversal import ReversalTask
 from bayesdesign.errors import require_known, under
 from bayesdesign.files.exports import FORMATS
+from bayesdesign.files.folder import RESULTS
 from bayesdesign.files.scenarios import ScenarioLike, read_scenario
 from bayesdesign.planning.lists import counterbalanced
 from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.loading import load
 from bayesdesign.results.others import Export
 from bayesdesign.spec.scenario import OPTIMIZED
 
@@ -59,10 +61,14 @@ def export(
 
 def _planned(source: ScenarioLike | Evaluation, design: str | None) -> ScenarioLike:
     """What a run arrived at: the search's winner, or else the sweep's cheapest study, or else its designs."""
-    if isinstance(source, Evaluation):
-        cheapest = len(source.cheapest) == 1 and not design and OPTIMIZED not in source.designs
-        return source.cheapest[0] if cheapest else source.scenario
     if isinstance(source, Mapping):
         return source
-    names = ["optimized.yaml", *["cheapest.yaml"] * (not design), "resolved.yaml"]
+    if isinstance(source, Evaluation):
+        if design is None:
+            source.require_recommendation()
+        cheapest = len(source.cheapest) == 1 and not design and OPTIMIZED not in source.designs
+        return source.cheapest[0] if cheapest else source.scenario
+    if design is None and Path(source, RESULTS).is_file() and isinstance(stored := load(source), Evaluation):
+        stored.require_recommendation()
+    names = ["optimized.yaml", "resolved.yaml"] if design else ["optimized.yaml", "cheapest.yaml", "resolved.yaml"]
     return next((Path(source, name) for name in names if Path(source, name).is_file()), source)

@@ -38,7 +38,7 @@ def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], c
         recorded = {"calibration": calibration.described(needs) | {"simulated_on": rehearsal.source}}
     raw = calibration.evidence([fits[name] for name in names], None)
     evidence = calibration.evidence([fits[name] for name in names], calibrate)
-    included = np.isfinite(evidence).all(axis=1)
+    included = np.isfinite(evidence.sum(axis=1))
     effects = random_effects(evidence[None], included[None])
     probability = model_probabilities(evidence[None], included[None], spec.rule)[0]
     best_for = best_models(evidence[included]).sum(axis=0)
@@ -99,8 +99,9 @@ class _Rehearsal:
         for k, need in enumerate(needs):
             fits = [samples[need.cohort].fits[name] for name in names]
             table[owner == k] = calibration.evidence(fits, calibrate)[: counts[k]]
-        table = table.reshape(studies, people, -1)
-        named = model_probabilities(table, np.isfinite(table.sum(axis=2)), spec.rule).max(axis=1) > spec.threshold
+        by_study = table.reshape(studies, people, -1)
+        probabilities = model_probabilities(by_study, np.isfinite(by_study.sum(axis=2)), spec.rule)
+        named = probabilities.max(axis=1) > spec.threshold
         evidence = "bic" if calibrate else self.study.scenario.analysis.evidence
         return intervals.share(named) | {"simulated_on": self.source, "evidence": evidence}
 

@@ -30,11 +30,6 @@ class Dataset:
     responses: Scale = field(default_factory=Scale)
     stretch: float = 1.0  # of the stock priors of the intercept, slope and sd
 
-    @property
-    def response_range(self) -> tuple[float, float]:
-        """The files' responses that count as 0 and 1."""
-        return self.responses.zero, self.responses.one
-
     def settled(self, study: Study) -> Study:
         """The study with its models as they are fitted to these data."""
         return study.on(self.task, self.stretch)

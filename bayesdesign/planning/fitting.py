@@ -16,6 +16,7 @@ from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.planning import comparison, population, predictions
 from bayesdesign.planning.context import Context, Document
 from bayesdesign.planning.dataset import Dataset
+from bayesdesign.planning.describe import settled
 from bayesdesign.planning.pipeline import job_size, spans
 from bayesdesign.planning.study import Study
 from bayesdesign.spec.models import Analysis
@@ -47,7 +48,7 @@ def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool =
         records.append(_records(name, fits[name], posterior, dataset))
         result.trials[name] = predictions.per_trial(model, dataset, found)
         result.document["models"][name] = summary = {"free": list(found.free), "fits": count_flags([found.flags])}
-        summary["fitting"] = {key: prior.document() for key, prior in zip(model.names, model.fitting)}
+        summary |= settled(model)
         summary["derived"] = list(found.derived)
         replicates = predictions.replicates(model, dataset, found, posterior, seed_for(study.scenario.seed, name))
         summary["_samples"] = {"predictive": predictions.predictive_check(dataset, found, replicates)}

@@ -35,7 +35,8 @@ class Cell:
         fitting = {
             name: entry.model_dump_json(exclude={"sampling", "correlations"}) for name, entry in scenario.models.items()
         }
-        return repr((scenario.designs[self.design], scenario.measurement, scenario.analysis, fitting))
+        scale = (self.study.stretch, scenario.scale, scenario.data)
+        return repr((scenario.designs[self.design], scenario.measurement, scenario.analysis, fitting, scale))
 
     def scorers(self, seed: int) -> dict[str, Scorer]:
         scenario = self.study.scenario

@@ -33,7 +33,7 @@ def measure(goal: Document) -> str:
 
 def _lost(people: Document) -> str:
     """How many were analysed, if many were not."""
-    analysed, recruited = people.get("fewest_analysed", people["analysed"]), people["recruited"]
+    analysed, recruited = float(people.get("fewest_analysed") or people["analysed"]), people["recruited"]
     if analysed >= (1 - MANY_LOST) * recruited:
         return ""
     amount = f"{percent(analysed)} of people" if recruited == 1 else f"{analysed:.0f} of {recruited:,} people"

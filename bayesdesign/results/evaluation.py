@@ -3,8 +3,11 @@
 from functools import partial
 from typing import Any
 
+from bayesdesign.errors import InputError
 from bayesdesign.files.documents import to_yaml
+from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates
 from bayesdesign.planning.context import Document
+from bayesdesign.report.numbers import shown
 from bayesdesign.report.pages import planning
 from bayesdesign.report.plots import designs, estimates, scores
 from bayesdesign.report.plots.style import Axes
@@ -37,6 +40,19 @@ class Evaluation(Result):
     def cheapest(self) -> list[Document]:
         """Each cheapest study that a sweep found, as a scenario of its own."""
         return [each["scenario"] for each in self.document.get("sweep", {}).get("cheapest", ()) if each["study"]]
+
+    def require_recommendation(self) -> None:
+        """Refuse to go on with the study that this run arrived at, if its error rate is too high."""
+        goals, answers = self["scenario"]["goals"], self.document.get("sweep", {}).get("cheapest", ())
+        if OPTIMIZED not in self.designs and len(self.cheapest) == 1:
+            cell = next(each["study"] for each in answers if each["study"])
+            scored = [(cell, goal_at(goals[cell["goal"]], cell))]
+        else:
+            scored = [(score, goals[name]) for name, score in self.designs[self._design(None)].items()]
+        for score, goal in scored:
+            for key in inflated_rates(score, goal):
+                problem = f"this run recommends no study: it gives {ERROR_RATES[key]} in {shown(score[key])}."
+                raise InputError(problem, "Change the study, or name a design with --design to export it anyway.")
 
     def _own_files(self) -> Files:
         for i, scenario in enumerate(self.cheapest, 1):

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bayesdesign.goals.validity import ERROR_RATES
 from bayesdesign.planning.context import Document
 from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.plots import style
@@ -16,6 +17,12 @@ def _value_axis(axis: object, example: Document) -> None:
         style.as_percent(axis)
 
 
+def _error_note(score: Document) -> str:
+    """The worst of a score's error rates, without which its power says little."""
+    rates = [score[key]["value"] for key in ERROR_RATES if key in score]
+    return f"\nerrs {100 * max(rates):.0f}%" if rates else ""
+
+
 def by_design(ax: Axes, scores: Mapping[str, Document], goal: str, measure: str) -> None:
     """A goal's value on each design, with its 95% interval."""
     values, spans = style.whiskers(list(scores.values()))
@@ -24,6 +31,7 @@ def by_design(ax: Axes, scores: Mapping[str, Document], goal: str, measure: str)
     ax.barh(range(len(scores)), values, 0.6, xerr=spans, color=shades, error_kw={"lw": 1.2, "capsize": 3})
     for i, (value, above) in enumerate(zip(values, spans[1])):
         text = percent(value) if share else number(value)
+        text += _error_note(list(scores.values())[i])
         ax.annotate(text, (max(value + above, 0), i), (5, 0), textcoords="offset points", va="center")
     ax.set_yticks(range(len(scores)), map(plain, scores))
     ax.set_ylim(len(scores) - 0.4, -0.6)
@@ -94,6 +102,9 @@ def sweep(ax: Axes, cells: Sequence[Document], axes: Sequence[str], title: str, 
     values, spans = style.whiskers(cells)
     if len(axes) == 1:
         ax.errorbar(range(len(cells)), values, spans, color=BLUE, marker="o", ms=4, capsize=3)
+        for i, cell in enumerate(cells):
+            if not cell.get("valid", True):
+                ax.annotate(_error_note(cell), (i, values[i]), ha="center", va="top", color=RED, fontsize="small")
         step = 1 + len(cells) // 12
         ax.set_xticks(range(0, len(cells), step), [plain(level, 12) for level in levels[0][::step]])
         if target is not None:
@@ -109,5 +120,7 @@ def sweep(ax: Axes, cells: Sequence[Document], axes: Sequence[str], title: str, 
         texts[row][column] = f"{100 * value:.0f}%" if share else number(value)
         if cell.get("reaches_target"):
             texts[row][column] += "*"
+        if not cell.get("valid", True):
+            texts[row][column] += _error_note(cell)
     style.grid(ax, shades, texts, levels[1], levels[0])
     label(ax, title, *axes)
