@@ -85,6 +85,13 @@ def test_a_stored_folders_design_can_be_exported(name):
     assert len(bd.export(STORED / name, design, 2).table) == 2
 
 
+def test_a_stored_sweep_exports_its_cheapest_study():
+    (cheapest,) = (each["study"] for each in bd.load(STORED / "sweep")["sweep"]["cheapest"] if each["study"])
+    assert (
+        bd.export(STORED / "sweep").table["trials"].tolist() == [cheapest["trials"]] * cheapest["people"]["recruited"]
+    )
+
+
 def test_a_stored_pilot_is_still_a_prior():
     scenario = {"models": {"m": {"use": STORED / "pilot/m_pilot.yaml"}}}
     scenario["designs"] = bd.load(STORED / "pilot")["scenario"]["designs"]
