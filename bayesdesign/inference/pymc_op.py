@@ -49,7 +49,7 @@ class LogLikelihood(Op):
         if not isinstance(of_loglik.type, DisconnectedType):
             terms.append(of_loglik[:, None] * outputs[1])
         if not isinstance(of_gradient.type, DisconnectedType):
-            rows = [self._hessian_row(j, *inputs, outputs[1]) for j in range(self.kernel.results - 1)]
+            rows = [self._hessian_row(j, inputs[0], inputs[1], outputs[1]) for j in range(self.kernel.results - 1)]
             terms.append(pt.stack([(of_gradient * row).sum(axis=1) for row in rows], axis=1))
         return [sum(terms[1:], terms[0]), disconnected_type()]
 
