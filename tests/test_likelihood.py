@@ -18,7 +18,7 @@ from tests.helpers import CHOICE, COMPOUNDS, CONDITIONING, drawn, one_model, stu
 class Kalman:
     """Its observation noise is the response's."""
 
-    response, parameters = "gaussian", {"q": (0, 1)}  # noqa: RUF012
+    response, parameters = "gaussian", {"q": (0, 1)}
     initial = staticmethod(lambda p, task: (np.zeros(task.cues), np.ones(task.cues)))
     predict = staticmethod(lambda p, state, cues: cues @ state[0])
 
@@ -31,7 +31,7 @@ class Kalman:
 
 def delta_rule(start=lambda p: 0.0, error=lambda p, us, v: us - v, shown=lambda p, v: v):
     class Learner:
-        response, parameters = "gaussian", {"alpha": (0, 1)}  # noqa: RUF012
+        response, parameters = "gaussian", {"alpha": (0, 1)}
         initial = staticmethod(lambda p, task: np.zeros(task.cues) + start(p))
         predict = staticmethod(lambda p, w, cues: shown(p, cues @ w))
         update = staticmethod(lambda p, w, cues, choice, us: w + p.alpha * cues * error(p, us, cues @ w))
