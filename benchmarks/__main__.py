@@ -17,7 +17,7 @@ from bayesdesign.engine.workers import open_workers
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.draws import Draws
-from bayesdesign.planning.pipeline import Pipeline
+from bayesdesign.simulation.pipeline import Pipeline
 from benchmarks import baseline
 from benchmarks.measure import command, seconds
 
@@ -26,9 +26,9 @@ SOURCES = {"rw": "rw_vs_krw", "krw": "rw_vs_krw", "rwph_va": "rw_vs_rwph"}
 
 
 def pipeline(scenario: str, design: str, model: str) -> Pipeline:
-    study = Loaded(read_scenario(scenario)).study
-    need = Need(Cohort(model, study.models[model]), 1, (model,))
-    made = Pipeline.of(study, study.schedule(study.scenario.designs[design]), need, 1)
+    setup = Loaded(read_scenario(scenario)).setup
+    need = Need(Cohort(model, setup.models[model]), 1, (model,))
+    made = Pipeline.of(setup, setup.schedule(setup.scenario.designs[design]), need, 1)
     made(0, 2)
     return made
 

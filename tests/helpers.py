@@ -42,13 +42,13 @@ def two_models(**parts):
     return scenario | {"goals": {"g": {"type": "model_selection"}}} | parts
 
 
-def study_of(scenario):
-    return Loaded(read_scenario(scenario)).study
+def setup_of(scenario):
+    return Loaded(read_scenario(scenario)).setup
 
 
 def drawn(design, people, seed=0, **measurement):
     """A design's task, and this many people's trials."""
-    study = study_of(one_model("rw", design) | {"measurement": measurement})
+    study = setup_of(one_model("rw", design) | {"measurement": measurement})
     schedule = study.schedule(study.scenario.designs["d"])
     return schedule.task, schedule.draw(Draws(seed, 0, people))
 

@@ -12,7 +12,7 @@ from bayesdesign.engine.programs import pack
 from bayesdesign.inference.point import PointFitter
 from bayesdesign.inference.posterior import gradient_kernel
 from bayesdesign.model.draws import Draws
-from tests.helpers import CHOICE, COMPOUNDS, CONDITIONING, drawn, one_model, study_of
+from tests.helpers import CHOICE, COMPOUNDS, CONDITIONING, drawn, one_model, setup_of
 
 
 class Kalman:
@@ -50,7 +50,7 @@ OWN = {
 
 @pytest.mark.parametrize("name", [*CONDITIONING, *CHOICE, *OWN])
 def test_a_fits_loglik_is_the_sum_over_its_trials(name):
-    study = study_of(one_model(OWN.get(name, name)) | {"measurement": {"missed": 0.1}})
+    study = setup_of(one_model(OWN.get(name, name)) | {"measurement": {"missed": 0.1}})
     model, schedule = study.models["m"], study.schedule(study.scenario.designs["d"])
     compiled = compile_model(model, schedule.task)
     mle, map_ = (PointFitter.of(compiled, model.fitting, with_priors, "bic", False) for with_priors in (False, True))
@@ -121,7 +121,7 @@ def test_a_smooth_function_has_its_gradient_at_a_tie(name):
         update = staticmethod(lambda p, state, cues, choice, us: tuple(0.9 * part + 0.1 * us for part in state))
 
     task, trials = drawn({"notation": "4A+/4A-"}, 1)
-    model = study_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
+    model = setup_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
     points = 0.4 + 1e-6 * np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])
     kernel = gradient_kernel(compile_model(model, task), model.fitting)
     found = kernel.run(points, pack(trials, 0), np.zeros(5, np.int64))[0]

@@ -8,11 +8,11 @@ import pytest
 from scipy import special, stats
 
 import bayesdesign as bd
-from bayesdesign.planning.describe import describe
 from bayesdesign.report import answer, methods
 from bayesdesign.report.methods import designs
 from bayesdesign.report.methods.priors import Wording
-from tests.helpers import COMPOUNDS, REVERSAL, ROOT, normal, one_model, save, study_of, two_models, uniform
+from bayesdesign.simulation.describe import describe
+from tests.helpers import COMPOUNDS, REVERSAL, ROOT, normal, one_model, save, setup_of, two_models, uniform
 
 ERROR = {"type": "estimation_error", "parameter": "alpha"}
 NOT_PROSE = r"None|\bnan\b|\binf\b|[{}`]|\bp_(cs|us)\b|max_(us|run)|min_scored|fit_with|\bmle\b|\.sampling|Normal\(|  "
@@ -39,7 +39,7 @@ def text_of(scenario, **parts):
 
 
 def design_text(design, use="rw"):
-    study = study_of(one_model(use, design))
+    study = setup_of(one_model(use, design))
     written = study.scenario.designs["d"]
     return prose(designs.paragraphs({"d": describe(study, written, study.schedule(written))}))
 
@@ -57,7 +57,7 @@ def test_a_prior_is_the_median_and_range_of_what_was_drawn():
 
 
 def test_a_pilots_prior_is_given_on_the_parameters_own_scale():
-    words = Wording.of(study_of(one_model("rw")).scenario.document()["models"]["m"], {})
+    words = Wording.of(setup_of(one_model("rw")).scenario.document()["models"]["m"], {})
     text = words.drawn({"slope": {"dist": "LogitNormal", "mu": 0.405, "sigma": 0.19, "lower": -10, "upper": 10}})
     expected = 20 * special.expit(stats.norm.ppf([0.025, 0.5, 0.975], 0.405, 0.19)) - 10
     assert quantiles(text) == pytest.approx(expected, rel=5e-3)

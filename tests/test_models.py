@@ -8,7 +8,7 @@ from scipy import optimize, special, stats
 import bayesdesign as bd
 from bayesdesign.model.draws import Draws
 from tests import textbook
-from tests.helpers import CHOICE, CONDITIONING, normal, one_model, study_of, uniform
+from tests.helpers import CHOICE, CONDITIONING, normal, one_model, setup_of, uniform
 
 
 @pytest.mark.parametrize("model", CONDITIONING + CHOICE)
@@ -25,7 +25,7 @@ def test_the_likelihood_is_the_textbooks_with_probes_and_missed_trials(model):
 @pytest.mark.parametrize("model", CONDITIONING + CHOICE)
 def test_the_fit_is_a_maximum_that_beats_the_truth(model):
     scenario = one_model(model)
-    simulation, free = bd.simulate(scenario, participants=12), len(study_of(scenario).models["m"].free)
+    simulation, free = bd.simulate(scenario, participants=12), len(setup_of(scenario).models["m"].free)
     for fit, truth in zip(bd.fit(scenario, simulation)["fits"], simulation.parameters.to_dict("records")):
         rows = simulation.data[simulation.data["participant"] == truth.pop("participant")]
         assert fit["loglik"] >= textbook.loglik(model, truth, rows) - 1e-6
@@ -37,7 +37,7 @@ def test_the_fit_is_a_maximum_that_beats_the_truth(model):
 
 @pytest.mark.parametrize(("model", "count"), [("rw", 5), ("krw", 6), ("rwph_v", 7), ("rwph_a", 7), ("rwph_va", 8)])
 def test_stock_models_have_the_papers_free_parameters(model, count):
-    assert len(study_of(one_model(model)).models["m"].free) == count
+    assert len(setup_of(one_model(model)).models["m"].free) == count
 
 
 @pytest.mark.parametrize(
@@ -132,7 +132,7 @@ def test_mle_says_that_it_ignores_a_priors_shape_only_where_there_is_one():
     ],
 )
 def test_a_sampling_prior_is_truncated_to_the_parameters_domain(prior, expected):
-    population = study_of(one_model("rw", sampling={"alpha": prior})).models["m"].sampling
+    population = setup_of(one_model("rw", sampling={"alpha": prior})).models["m"].sampling
     assert stats.kstest(population.values(population.scores(Draws(1, 0, 5000)))[:, 0], expected.cdf).pvalue > 0.001
 
 

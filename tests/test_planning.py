@@ -3,7 +3,8 @@
 import pytest
 
 import bayesdesign as bd
-from bayesdesign.planning import aim, plan
+from bayesdesign.planning import plan
+from bayesdesign.search import aim
 from tests.helpers import COMPOUNDS, drawn, normal, one_model, two_models
 
 FREE = {

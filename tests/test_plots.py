@@ -6,10 +6,10 @@ from matplotlib.figure import Figure
 
 import bayesdesign as bd
 from bayesdesign.goals import intervals
-from bayesdesign.planning.fairness import paid_alone
 from bayesdesign.report.pages import planning
 from bayesdesign.report.plots import estimates
-from tests.helpers import CHOICE, COMPOUNDS, CONDITIONING, REVERSAL, one_model, save, score, study_of, uniform
+from bayesdesign.simulation.fairness import paid_alone
+from tests.helpers import CHOICE, COMPOUNDS, CONDITIONING, REVERSAL, one_model, save, score, setup_of, uniform
 from tests.test_methods_text import ERROR, OWN
 
 
@@ -103,7 +103,7 @@ def test_the_intervals_of_two_noisy_people_stay_in_range(seed):
 
 
 def handicaps(models, design=COMPOUNDS, **parts):
-    study = study_of({"models": models, "designs": {"d": design}} | parts)
+    study = setup_of({"models": models, "designs": {"d": design}} | parts)
     task = study.schedule(study.scenario.designs["d"]).task
     return [(name, each["parameter"], each["rivals"]) for name in models for each in paid_alone(study, name, task)]
 

@@ -22,7 +22,7 @@ from tests.helpers import (
     normal,
     one_model,
     save,
-    study_of,
+    setup_of,
 )
 
 PRIORS = {"alpha": {"dist": "Beta", "alpha": 2, "beta": 2}, "beta": {"dist": "Gamma", "alpha": 3, "beta": 0.75}}
@@ -34,7 +34,7 @@ def test_pymcs_likelihood_and_gradient_are_the_textbooks(name):
     import pytensor
 
     scenario = one_model(name) | {"measurement": {"missed": 0.1, "score": "all" if name in CHOICE else "unreinforced"}}
-    rows, declared = bd.simulate(scenario).data, study_of(scenario).models["m"]
+    rows, declared = bd.simulate(scenario).data, setup_of(scenario).models["m"]
     model = bd.pymc_model(scenario, rows)
     outputs = [model["loglik"], *pytensor.grad(model["loglik"], model.free_RVs)]
     function = pytensor.function(model.free_RVs, outputs, mode="FAST_COMPILE")
@@ -73,7 +73,7 @@ def test_pymc_map_and_the_simulator_share_one_truncated_prior(prior):
 
     from bayesdesign.inference.pymc_models import random_variable
 
-    declared = study_of(one_model("rw", fitting={"alpha": prior})).models["m"].free["alpha"]
+    declared = setup_of(one_model("rw", fitting={"alpha": prior})).models["m"].free["alpha"]
     with pm.Model():
         variable, x = random_variable("alpha", declared), pytensor.tensor.dscalar()
     logp = pytensor.function([x], pm.logp(variable, x), mode="FAST_COMPILE")
@@ -152,7 +152,7 @@ def test_the_hierarchical_population_is_multivariate_normal_at_any_centring(fitt
     scenario = one_model("rw_softmax_sticky", fitting=fitting)
     model = bd.pymc_model(scenario, bd.simulate(scenario, participants=3), hierarchical=True)
     model["centring"].set_value(np.array([0.9, 0.0, 0.4]))
-    priors, spread = study_of(scenario).models["m"].free, np.array([0.5, 0.2, 0.3])
+    priors, spread = setup_of(scenario).models["m"].free, np.array([0.5, 0.2, 0.3])
     correlations = pm.draw(model["correlation"], 2000, random_seed=0, mode="FAST_COMPILE")
     assert (
         stats.kstest((correlations[:, 2, 1] + 1) / 2, stats.beta(2.5, 2.5).cdf).pvalue > 0.001

@@ -7,7 +7,7 @@ import pytest
 import bayesdesign as bd
 from bayesdesign.model.scale import outcome_unit, stretch_for
 from tests import textbook
-from tests.helpers import one_model, save, study_of, two_models, uniform
+from tests.helpers import one_model, save, setup_of, two_models, uniform
 
 TRUTH = {"alpha": 0.3, "beta": 2}
 ACQUISITION = {"notation": "20A+/10A-/20B- | 10A-/20B+/5A+"}
@@ -68,7 +68,7 @@ def test_planning_is_the_same_in_any_unit_and_export_keeps_the_unit():
 
 
 def test_a_stated_start_is_respected_where_there_are_losses():
-    study = study_of(one_model("rw_softmax", bandit([-5, 5]), fitting={"q0": 0.5}))
+    study = setup_of(one_model("rw_softmax", bandit([-5, 5]), fitting={"q0": 0.5}))
     model = study.on(study.schedule(study.scenario.designs["d"]).task).models["m"]
     assert (model.sampling["q0"].lower, model.fitting[model.names.index("q0")].lower) == (0, 0.5)
 
@@ -158,12 +158,12 @@ def test_a_declared_range_maps_a_list_in_the_same_units():
 
 
 def test_format_1_plans_as_it_did():
-    old = study_of(one_model("rw_softmax", bandit([-0.5, 0.5])) | {"format": 1})
+    old = setup_of(one_model("rw_softmax", bandit([-0.5, 0.5])) | {"format": 1})
     schedule = old.schedule(old.scenario.designs["d"])
     assert set(schedule.lists.outcome.ravel()) == {-0.5, 0.5}
     assert old.on(schedule.task).models["m"].sampling["q0"].lower == 0.5
     wide = one_model("rw", sampling={"slope": 60})
-    assert [study_of(wide | {"format": each}).models["m"].free["slope"].upper for each in (1, 2)] == [10, 1000]
+    assert [setup_of(wide | {"format": each}).models["m"].free["slope"].upper for each in (1, 2)] == [10, 1000]
 
 
 @pytest.mark.parametrize(
@@ -191,7 +191,7 @@ def test_a_pilot_with_losses_declares_the_true_population_and_a_neutral_start():
     found = bd.pilot(scenario, bd.simulate(scenario, participants=15), out="out")["models"]["m"]
     assert found["population"]["parameters"]["beta"]["mean"]["value"] == pytest.approx(2, abs=0.3)
     assert found["declaration"]["sampling"]["q0"] == found["declaration"]["fitting"]["q0"] == "neutral"
-    assert study_of(one_model("out/m_pilot.yaml", bandit([-25, 25]))).models["m"].sampling["q0"].neutral
+    assert setup_of(one_model("out/m_pilot.yaml", bandit([-25, 25]))).models["m"].sampling["q0"].neutral
 
 
 @pytest.mark.slow

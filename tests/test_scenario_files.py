@@ -11,7 +11,7 @@ import bayesdesign as bd
 from bayesdesign.api.starting import TEMPLATES
 from bayesdesign.files.scenarios import bundled_scenarios, read_scenario
 from bayesdesign.planning.plan import Plan
-from tests.helpers import ROOT, save, study_of
+from tests.helpers import ROOT, save, setup_of
 
 GOOD = """\
 title: Café
@@ -77,7 +77,7 @@ def test_a_fault_gets_its_line_and_remedy(old, new, line, words, tmp_path):
     ],
 )
 def test_a_file_as_editors_save_it_is_the_same_scenario(text):
-    assert study_of(save("a.yaml", text)).scenario == study_of(save("b.yaml", GOOD)).scenario
+    assert setup_of(save("a.yaml", text)).scenario == setup_of(save("b.yaml", GOOD)).scenario
 
 
 @pytest.mark.parametrize(
@@ -112,7 +112,7 @@ def test_a_fault_in_a_declaration_is_blamed_on_its_file():
 def test_bundled_scenarios_and_templates_are_valid_and_match_the_schema(name):
     path = bd.new(name)[0] if name in TEMPLATES else bundled_scenarios()[name]
     jsonschema.validate(json.loads(json.dumps(YAML(typ="safe").load(path))), bd.schema())
-    Plan.of(study_of(path)).require_runnable()
+    Plan.of(setup_of(path)).require_runnable()
 
 
 def test_the_published_schema_is_current_and_catches_an_unknown_key():

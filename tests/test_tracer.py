@@ -12,7 +12,7 @@ import bayesdesign as bd
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.inference.posterior import gradient_kernel
-from tests.helpers import COMPOUNDS, drawn, normal, one_model, save, score, study_of
+from tests.helpers import COMPOUNDS, drawn, normal, one_model, save, score, setup_of
 
 LEARNER = """\
 import math, random
@@ -70,7 +70,7 @@ def test_random_equations_give_numpys_likelihood_and_gradient(tree):
             total, w = total + 0.5 * (cues @ w) ** 2 + 0.5 * math.log(2 * math.pi), step(a, b, w, cues, us)
         return total
 
-    model = study_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
+    model = setup_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
     found = gradient_kernel(compile_model(model, task), model.fitting).run(np.array([[0.31, 0.67]]), pack(trials, 0))[
         0
     ][0]

@@ -9,15 +9,15 @@ from typing import Unpack
 from bayesdesign.api.fitting import fit
 from bayesdesign.api.session import Options, Session
 from bayesdesign.errors import InputError
-from bayesdesign.files.compass import DESIGN, GOAL, Analysis, holds_subjects, read_analyses
+from bayesdesign.files.compass import DESIGN, GOAL, InputRow, holds_subjects, read_rows
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import seed_for
-from bayesdesign.planning.evaluate import score
 from bayesdesign.planning.forecast import START_UP, forecast
 from bayesdesign.planning.plan import Plan
 from bayesdesign.results.fit import Fit
 from bayesdesign.results.others import CompassPower
+from bayesdesign.simulation.evaluate import score
 
 
 def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPower | Fit:
@@ -28,10 +28,10 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
     if holds_subjects(file):
         return fit(file, **options)
     session, path, inputs = Session("compass", options), Path(file), Inputs()
-    analyses, seed = read_analyses(path), 1 if (given := options.get("seed")) is None else given
-    plans = [_plan(analysis, seed, options) for analysis in analyses]
-    scenarios = [plan.study.scenario.document() for plan in plans]
-    wanted = {analysis.output_folder for analysis in analyses} - {""}
+    given_rows, seed = read_rows(path), 1 if (given := options.get("seed")) is None else given
+    plans = [_plan(given_row, seed, options) for given_row in given_rows]
+    scenarios = [plan.setup.scenario.document() for plan in plans]
+    wanted = {given_row.output_folder for given_row in given_rows} - {""}
     parent = path.parent / next(iter(wanted)) if len(wanted) == 1 else None
     usable = parent is not None and len(str(parent)) < 250 and parent.is_dir()
     if wanted and not usable and options.get("out") is True:
@@ -43,13 +43,13 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
         session.announce(
             sum(forecast(plan, workers) - START_UP for plan in plans), workers, "Ctrl-C keeps the finished rows."
         )
-        for i, (analysis, plan, scenario) in enumerate(zip(analyses, plans, scenarios), 1):
+        for i, (given_row, plan, scenario) in enumerate(zip(given_rows, plans, scenarios), 1):
             job = partial(
-                score, plan.study, plan.schedules[DESIGN], seed_for(seed, "report"), context, f"Row {i} of {len(plans)}"
+                score, plan.setup, plan.schedules[DESIGN], seed_for(seed, "report"), context, f"Row {i} of {len(plans)}"
             )
             about = {
-                "criterion": analysis.criterion,
-                "input": analysis.values,
+                "criterion": given_row.criterion,
+                "input": given_row.values,
                 "goal": scenario["goals"][GOAL],
                 "scenario": scenario,
             }
@@ -61,8 +61,8 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
     )
 
 
-def _plan(analysis: Analysis, seed: int, options: Options) -> Plan:
+def _plan(given_row: InputRow, seed: int, options: Options) -> Plan:
     try:
-        return Plan.of(Loaded(read_scenario(analysis.scenario(seed), options.get("set"))).study)
+        return Plan.of(Loaded(read_scenario(given_row.scenario(seed), options.get("set"))).setup)
     except InputError as error:
-        raise InputError(error.problem, error.remedy, source=error.source or analysis.place) from None
+        raise InputError(error.problem, error.remedy, source=error.source or given_row.place) from None

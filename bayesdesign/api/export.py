@@ -12,10 +12,10 @@ from bayesdesign.errors import require_known, under
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.folder import RESULTS
 from bayesdesign.files.scenarios import ScenarioLike, read_scenario
-from bayesdesign.planning.lists import counterbalanced
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.loading import load
 from bayesdesign.results.others import Export
+from bayesdesign.simulation.lists import counterbalanced
 from bayesdesign.spec.scenario import OPTIMIZED
 
 

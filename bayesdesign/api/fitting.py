@@ -14,16 +14,16 @@ from bayesdesign.files import compass
 from bayesdesign.files.data import read_data
 from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
+from bayesdesign.fitting.dataset import Dataset, prepared
+from bayesdesign.fitting.people import fit_dataset
 from bayesdesign.inference.posterior import gradient_kernel
-from bayesdesign.planning import notes
-from bayesdesign.planning.dataset import Dataset, prepared
-from bayesdesign.planning.fitting import fit_dataset
 from bayesdesign.planning.forecast import fitting_seconds
 from bayesdesign.planning.plan import Plan
-from bayesdesign.planning.scaling import possible_outcomes
 from bayesdesign.results import fit as results
 from bayesdesign.results.base import pick
 from bayesdesign.results.others import Simulation
+from bayesdesign.simulation import notes
+from bayesdesign.simulation.scaling import possible_outcomes
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.data import Data
 from bayesdesign.spec.models import NEUTRAL, Analysis
@@ -31,18 +31,18 @@ from bayesdesign.spec.models import NEUTRAL, Analysis
 
 def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
     """Read data as a scenario says. They are paths, folders, patterns, DataFrames or simulations, or lists of them."""
-    study = loaded.study
+    setup = loaded.setup
     sources = [each for item in data for each in (item if isinstance(item, list | tuple) else [item])]
     sources = [each.data if isinstance(each, Simulation) else each for each in sources]
     spec = loaded.written.scenario.data
     if spec is None:
         spec = validate(Data, compass.SUBJECT_DATA if sources and all(map(compass.holds_subjects, sources)) else {})
-    plan = Plan.of(study.changed(goals={}, search=None, sweep=None, robustness={}))
-    designs = list(plan.schedules.values()) or [each for each in [Plan.of(study).typical] if each]
+    plan = Plan.of(setup.changed(goals={}, search=None, sweep=None, robustness={}))
+    designs = list(plan.schedules.values()) or [each for each in [Plan.of(setup).typical] if each]
     tasks = [design.task for design in designs]
-    planned = [value for design in designs for value in possible_outcomes(design, study.scenario).tolist()]
-    choice = next(iter(study.models.values())).response == "softmax"
-    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder, planned), study, designs)
+    planned = [value for design in designs for value in possible_outcomes(design, setup.scenario).tolist()]
+    choice = next(iter(setup.models.values())).response == "softmax"
+    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder, planned), setup, designs)
 
 
 def fit(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> results.Fit:
@@ -81,13 +81,13 @@ def pilot(scenario: ScenarioLike, *data: Any, model: str | None = None, **option
 
 
 def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: bool = False) -> results.Fit:
-    study, is_pilot = loaded.study, session.kind == "pilot"
-    scenario, names = study.scenario.document(), list(study.models)
+    setup, is_pilot = loaded.setup, session.kind == "pilot"
+    scenario, names = setup.scenario.document(), list(setup.models)
     declared = dict(zip(names, (f"{name}_pilot.yaml" for name in distinct_file_names(names)))) if is_pilot else {}
     with loaded.written.places.blamed():
         dataset = dataset_of(loaded, data)
         content = hashlib.sha256(pack(dataset.trials, dataset.task.options).tobytes()).hexdigest()
-        equations = [compile_model(model, dataset.task).fingerprint for model in study.models.values()]
+        equations = [compile_model(model, dataset.task).fingerprint for model in setup.models.values()]
         identity = [
             session.kind,
             scenario,
@@ -102,10 +102,10 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
         session.claim(loaded.written.name, identity, files)
         with session.working() as context:
             workers = context.workers.count()
-            session.announce(fitting_seconds(study, dataset, workers), workers, "`method: map` takes seconds.")
-            fitted = fit_dataset(study, dataset, context, select=not is_pilot)
+            session.announce(fitting_seconds(setup, dataset, workers), workers, "`method: map` takes seconds.")
+            fitted = fit_dataset(setup, dataset, context, select=not is_pilot)
     found: dict[str, Any] = fitted.document | {
-        "notes": notes.analysis_notes(study),
+        "notes": notes.analysis_notes(setup),
         "compass_layout": compass_layout,
         "declarations": declared,
     }
@@ -121,7 +121,7 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
     in_files = not loaded.written.objects and all(isinstance(each, str | Path) for each in data)
     groups = " --set data.groups.file=GROUPS" * ("groups" in scenario.get("data", {}))
     command = f"bayesdesign {session.kind} resolved.yaml DATA{groups}" * in_files  # people's data are not copied
-    header = session.header(study.scenario.seed, scenario, command)
+    header = session.header(setup.scenario.seed, scenario, command)
     return session.finish(results.Fit(header | found, loaded.inputs.files, fitted.trials, fitted.posteriors))
 
 
@@ -141,7 +141,7 @@ def pymc_model(
     loaded = Loaded(read_scenario(scenario))
     with loaded.written.places.blamed():
         dataset = dataset_of(loaded, data)
-        chosen = dataset.settled(loaded.study).models[pick("model", model, loaded.study.models)]
+        chosen = dataset.settled(loaded.setup).models[pick("model", model, loaded.setup.models)]
         if not chosen.free:
             raise InputError("the model has no free parameter.", "Give one a distribution under fitting.")
     kernel = gradient_kernel(compile_model(chosen, dataset.task), chosen.fitting)

@@ -9,13 +9,13 @@ from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known, under
 from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
-from bayesdesign.planning import notes
-from bayesdesign.planning.diagnose import diagnose
 from bayesdesign.planning.forecast import forecast
-from bayesdesign.planning.lists import simulated
 from bayesdesign.planning.plan import Plan
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.others import Check, Simulation
+from bayesdesign.simulation import notes
+from bayesdesign.simulation.diagnose import diagnose
+from bayesdesign.simulation.lists import simulated
 
 _FASTER = "Fewer simulations, `search.method: mle` or --scheduler would shorten it."
 
@@ -38,10 +38,10 @@ def _run(session: Session, given: ScenarioLike, dropped: dict[str, None]) -> Eva
     written = read_scenario(given, session.options.get("set"), session.options.get("seed"))
     loaded = Loaded(replace(written, scenario=written.scenario.model_copy(update=dropped)))
     with written.places.blamed():
-        plan = Plan.of(loaded.study)
+        plan = Plan.of(loaded.setup)
         plan.require_runnable()
-        scenario = loaded.study.scenario.document()
-        session.repeatable = not loaded.study.functions  # a user's function can read anything, such as a side file
+        scenario = loaded.setup.scenario.document()
+        session.repeatable = not loaded.setup.functions  # a user's function can read anything, such as a side file
         session.claim(
             written.name,
             [scenario, loaded.fingerprint(), plan.fingerprint()],
@@ -52,7 +52,7 @@ def _run(session: Session, given: ScenarioLike, dropped: dict[str, None]) -> Eva
             workers = context.workers.count()
             session.announce(forecast(plan, workers), workers, f"{_FASTER} {stopping}")
             found = plan.run(context)
-    found["notes"] = notes.design_notes(found["descriptions"]) + notes.analysis_notes(loaded.study)
+    found["notes"] = notes.design_notes(found["descriptions"]) + notes.analysis_notes(loaded.setup)
     command = "" if written.objects else f"bayesdesign {session.kind} resolved.yaml"
     return session.finish(Evaluation(session.header(scenario["seed"], scenario, command) | found, loaded.inputs.files))
 
@@ -62,20 +62,20 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
     session = Session("check", options)
     written = read_scenario(scenario, options.get("set"), options.get("seed"))
     loaded = Loaded(written)
-    study, seconds, rows = loaded.study, None, []
+    setup, seconds, rows = loaded.setup, None, []
     with written.places.blamed():
-        plan = Plan.of(study)
+        plan = Plan.of(setup)
         reading = dataset_of(loaded, data).reading if data else []
         schedules = plan.schedules | ({"search.design": plan.typical} if plan.typical else {})
-        for name, model in study.models.items():
+        for name, model in setup.models.items():
             suited = {key: each for key, each in schedules.items() if model.suits(each.task)}
             with under("models", name):
                 compile_model(model, next(iter(suited.values())).task if suited else model.smallest_task)
-            rows += [{"design": design, "model": name} | diagnose(study, name, each) for design, each in suited.items()]
-        session.claim(written.name, ["check", study.scenario.document(), loaded.fingerprint(), reading])
+            rows += [{"design": design, "model": name} | diagnose(setup, name, each) for design, each in suited.items()]
+        session.claim(written.name, ["check", setup.scenario.document(), loaded.fingerprint(), reading])
         with session.working() as context:
             workers = context.workers.count()
-            if study.scenario.goals and schedules:
+            if setup.scenario.goals and schedules:
                 plan.require_runnable()
                 seconds = forecast(plan, workers)
     found = {
@@ -83,10 +83,10 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
         "seconds": seconds,
         "workers": workers,
         "reading": reading,
-        "notes": notes.analysis_notes(study),
+        "notes": notes.analysis_notes(setup),
     }
     return session.finish(
-        Check(session.header(study.scenario.seed, study.scenario.document()) | found, loaded.inputs.files)
+        Check(session.header(setup.scenario.seed, setup.scenario.document()) | found, loaded.inputs.files)
     )
 
 
@@ -112,15 +112,15 @@ def simulate(
     session = Session("simulate", options)
     written = read_scenario(scenario, options.get("set"), options.get("seed"))
     loaded = Loaded(written)
-    study = loaded.study
+    setup = loaded.setup
     with written.places.blamed():
-        design, model = only("design", design, study.scenario.designs), only("model", model, study.models)
+        design, model = only("design", design, setup.scenario.designs), only("model", model, setup.models)
         with under("designs", design):
-            schedule: Schedule = study.schedule(study.scenario.designs[design])
+            schedule: Schedule = setup.schedule(setup.scenario.designs[design])
         with under("models", model):
-            fingerprint = compile_model(study.models[model], schedule.task).fingerprint
-        columns, truth = simulated(study, schedule, model, participants)
-    document = study.scenario.document()
+            fingerprint = compile_model(setup.models[model], schedule.task).fingerprint
+        columns, truth = simulated(setup, schedule, model, participants)
+    document = setup.scenario.document()
     session.claim(
         written.name, [document, loaded.fingerprint(), fingerprint, design, model, participants], ["data.csv"]
     )
@@ -130,4 +130,4 @@ def simulate(
         "participants": truth,
         "data": {k: v.tolist() for k, v in columns.items()},
     }
-    return session.finish(Simulation(session.header(study.scenario.seed, document) | found, loaded.inputs.files))
+    return session.finish(Simulation(session.header(setup.scenario.seed, document) | found, loaded.inputs.files))

@@ -14,11 +14,11 @@ from bayesdesign.engine.provenance import made_by
 from bayesdesign.engine.workers import open_workers, usable_cores
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder
-from bayesdesign.planning.context import Checkpoints, Context, Document
 from bayesdesign.report.numbers import counted, duration
 from bayesdesign.report.progress import Bars, Notes
 from bayesdesign.results.base import Result
 from bayesdesign.results.loading import load
+from bayesdesign.simulation.context import Checkpoints, Context, Document
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.scenario import Scenario
 

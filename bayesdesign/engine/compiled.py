@@ -6,8 +6,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from bayesdesign.engine import programs
+from bayesdesign.engine.equations import trace
 from bayesdesign.engine.kernel import Kernel
-from bayesdesign.engine.trace import trace
 from bayesdesign.engine.verify import disagreement, verify
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws

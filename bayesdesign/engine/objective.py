@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.engine import programs
+from bayesdesign.engine.equations import Equations
 from bayesdesign.engine.llvm import Assignments, Loop, Switch
 from bayesdesign.engine.programs import assignments, variable
 from bayesdesign.engine.symbols import Node, Value, differentiate, is_constant, substitute
-from bayesdesign.engine.trace import Equations
 from bayesdesign.engine.traced import Traced, traced, value_of
 from bayesdesign.model.priors import Prior
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from bayesdesign.engine.equations import OUTCOME, Equations
 from bayesdesign.engine.llvm import Assignments, Loop, Switch
 from bayesdesign.engine.symbols import Node, Value, substitute
-from bayesdesign.engine.trace import OUTCOME, Equations
 from bayesdesign.engine.traced import Traced, traced, value_of
 from bayesdesign.model.trials import Array, Trials
 

@@ -335,26 +335,3 @@ def _unwrap(items: Any) -> Any:
     if isinstance(items, tuple | list):
         return type(items)(map(_unwrap, items))
     return _plain(items) if isinstance(items, Traced | TracedArray) else items
-
-
-class TracingNumPy:
-    """Stands in for ``np`` inside a learner while it is traced, so that new arrays can hold traced numbers."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name == "random":
-            raise InputError("a learner draws random numbers.", "Remove them: the response adds the noise.")
-        original = getattr(np, name)
-        if name not in ("array", "asarray", "full", "zeros", "ones", "eye", "identity", "zeros_like", "ones_like"):
-            return self.zeros if name == "empty" else original
-
-        def create(*args: Any, dtype: Any = None, **options: Any) -> Any:
-            if dtype is not None and np.dtype(dtype).kind != "f":
-                return original(*args, dtype=dtype, **options)
-            if name == "full":
-                return symbolic(_filled(np.empty(args[0]), *args[1:], **options))
-            made = np.asarray(original(*args, **options))
-            if made.dtype == object and dtype is not None:
-                return symbolic(made) * 1.0
-            return made if made.dtype.kind in "iub" and dtype is None else symbolic(made)
-
-        return create

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from bayesdesign.engine import programs
+from bayesdesign.engine.blame import blamed, source_of
+from bayesdesign.engine.equations import branches, leaves
 from bayesdesign.engine.kernel import Kernel
-from bayesdesign.engine.trace import blamed, branches, leaves, source_of
 from bayesdesign.errors import InputError
 from bayesdesign.model.learner import Learner, Parameters
 from bayesdesign.model.trials import Array, Task, Trials

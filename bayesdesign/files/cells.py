@@ -53,7 +53,7 @@ def meaning(text: str) -> str | float | None:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Rows of stripped text. ``decimal`` is the mark that the file's separator suggests."""
 
     name: str

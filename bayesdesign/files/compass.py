@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import Table
+from bayesdesign.files.cells import TextTable
 from bayesdesign.files.tables import read_table
 from bayesdesign.spec import limits
 
@@ -46,7 +46,7 @@ MOST_ROWS = limits.SWEEP_CELLS
 
 
 @dataclass(frozen=True)
-class Analysis:
+class InputRow:
     """One row of an input file."""
 
     criterion: str
@@ -78,7 +78,7 @@ class Analysis:
         return {name: {"dist": "Normal", "mu": mu, "sigma": sd} if sd else mu for name, (mu, sd) in pairs}
 
 
-def read_analyses(path: Path) -> list[Analysis]:
+def read_rows(path: Path) -> list[InputRow]:
     """Every row of an IC, EC or GD file, checked."""
     table = read_table(path, [*_COMMON, *(name for names in _COLUMNS.values() for name in names)])
     criteria = [criterion for criterion, column in _MARKS.items() if column in table]
@@ -96,12 +96,12 @@ def read_analyses(path: Path) -> list[Analysis]:
         table.refuse(columns["sdLR"] == 0, "sdLR", "leaves nothing to correlate", "Use an SD above 0.")
     folders = table.texts("output_folder") if "output_folder" in table else [""] * len(table)
     return [
-        Analysis(criteria[0], {name: column[row].item() for name, column in columns.items()}, table.place(row), folder)
+        InputRow(criteria[0], {name: column[row].item() for name, column in columns.items()}, table.place(row), folder)
         for row, folder in enumerate(folders)
     ]
 
 
-def _checked(table: Table, column: str) -> Any:
+def _checked(table: TextTable, column: str) -> Any:
     (low, high), whole = _RANGES[re.sub(r"_g[12]$", "", column)], column.startswith("n")
     values = table.numbers(column, count=whole)
     bad = ~((values >= low) & (values <= high)) | (whole & (values % 1 != 0))

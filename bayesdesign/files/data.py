@@ -10,15 +10,15 @@ import numpy as np
 
 from bayesdesign.designs.cues import task_of
 from bayesdesign.errors import InputError
-from bayesdesign.files.data_columns import Columns
+from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.labels import evident_cues, id_key
 from bayesdesign.files.repeats import refuse_repeats
 from bayesdesign.files.strays import Strays, outcome_strays, response_strays, timeout_strays
 from bayesdesign.files.trial_lists import check_order, rows_by_owner
+from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.model.scale import among
 from bayesdesign.model.trials import Array, Task, Trials, joined, padded
-from bayesdesign.planning.dataset import Dataset
 from bayesdesign.spec import limits
 from bayesdesign.spec.data import Data
 
@@ -27,7 +27,7 @@ from bayesdesign.spec.data import Data
 class Part:
     """One person's rows in one table, in the order of their trials."""
 
-    columns: Columns
+    columns: RoleReader
     rows: Array
     trials: Trials
     numbers: Array | None
@@ -48,7 +48,7 @@ def read_data(
     reading: list[str] = []
     expected = [name or role for role, name in spec.columns] + list(spec.cue_columns or ())
     owned = owned_tables(sources, spec, expected, folder, reading)
-    tables, owners = [Columns(table, spec) for table, _ in owned], [ids for _, ids in owned]
+    tables, owners = [RoleReader(table, spec) for table, _ in owned], [ids for _, ids in owned]
     designs = [task for task in designs if bool(task.options) == choice]
     task, rows = (_choices if choice else _conditioning)(tables, spec, designs, reading)
     people = _people(tables, rows, owners, spec)
@@ -64,7 +64,7 @@ def read_data(
     return dataset
 
 
-def _people(tables: list[Columns], rows: list[Trials], owners: list[list[str]], spec: Data) -> dict[str, list[Part]]:
+def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]], spec: Data) -> dict[str, list[Part]]:
     """Everyone's parts, under the first spelling of their id."""
     people: dict[str, list[Part]] = {}
     spellings: dict[str, str] = {}
@@ -94,7 +94,7 @@ def _resets(blocks: Array) -> Array:
     return reset
 
 
-def _in_order(columns: Columns, rows: Array, numbers: Array | None, blocks: Array) -> Array:
+def _in_order(columns: RoleReader, rows: Array, numbers: Array | None, blocks: Array) -> Array:
     """Sorted by a named trial column: within each block, if the numbers start again."""
     if numbers is None or not columns.spec.columns.trial:
         check_order(columns.table, rows, "Set data.columns.trial to sort by it, or rename it to keep the rows' order.")
@@ -126,7 +126,7 @@ def _restarts(parts: list[Part]) -> list[str]:
 
 
 def _groups(
-    tables: list[Columns], owners: list[list[str]], people: dict[str, list[Part]], folder: Path
+    tables: list[RoleReader], owners: list[list[str]], people: dict[str, list[Part]], folder: Path
 ) -> tuple[str, ...] | None:
     """Everyone's group, or None if nobody has one."""
     spec = tables[0].spec
@@ -169,7 +169,7 @@ def _refuse(found: Strays, parts: list[Part], role: str) -> None:
 
 
 def _conditioning(
-    tables: list[Columns], spec: Data, designs: list[Task], reading: list[str]
+    tables: list[RoleReader], spec: Data, designs: list[Task], reading: list[str]
 ) -> tuple[Task, list[Trials]]:
     cues = spec.cues or spec.cue_columns or tuple(dict.fromkeys(cue for task in designs for cue in task.cue_names))
     if not cues:
@@ -181,7 +181,9 @@ def _conditioning(
     return task, [each.trials(np.array([index[row] for row in rows]), 0, False) for each, rows in zip(tables, present)]
 
 
-def _choices(tables: list[Columns], spec: Data, designs: list[Task], reading: list[str]) -> tuple[Task, list[Trials]]:
+def _choices(
+    tables: list[RoleReader], spec: Data, designs: list[Task], reading: list[str]
+) -> tuple[Task, list[Trials]]:
     planned, coded = {task.options for task in designs}, spec.codes.choice
     options = spec.options or (planned.pop() if len(planned) == 1 else None)
     options = options or (min(max(*coded.values(), 1) + 1, limits.OPTIONS) if coded else None)
@@ -204,7 +206,7 @@ def _choices(tables: list[Columns], spec: Data, designs: list[Task], reading: li
     return task, rows
 
 
-def _echo(columns: Columns, dataset: Dataset) -> list[str]:
+def _echo(columns: RoleReader, dataset: Dataset) -> list[str]:
     spec, trials, choice = columns.spec, dataset.trials, bool(dataset.task.options)
     roles = (
         ["choice", *["stimulus"] * columns.has("stimulus")]

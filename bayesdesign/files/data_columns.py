@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesdesign.designs.cues import Present
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.files.cells import Table, is_missing, is_unnamed, meaning, number_in
+from bayesdesign.files.cells import TextTable, is_missing, is_unnamed, meaning, number_in
 from bayesdesign.files.labels import cues_in
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.spec import limits
@@ -18,10 +18,10 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Columns:
+class RoleReader:
     """Reads a table's columns by their roles."""
 
-    table: Table
+    table: TextTable
     spec: Data
 
     def name(self, role: str) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.files.cells import Table, is_unnamed
+from bayesdesign.files.cells import TextTable, is_unnamed
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.labels import id_key, identifiers
 from bayesdesign.files.tables import SUFFIXES, read_table, table_of
@@ -20,7 +20,7 @@ _EMPTY = "Skipped rows with no trial in them"
 
 def owned_tables(
     sources: Sequence[Any], spec: Data, expected: Sequence[str], folder: Path, reading: list[str]
-) -> list[tuple[Table, list[str]]]:
+) -> list[tuple[TextTable, list[str]]]:
     """Each table, from a path or a DataFrame, with every row's participant."""
     if not sources:
         raise InputError("no data were given.", "Name a file, a folder or a pattern after the scenario.")
@@ -44,7 +44,7 @@ def owned_tables(
     return owned
 
 
-def _trial_rows(table: Table, spec: Data, reading: list[str]) -> Table:
+def _trial_rows(table: TextTable, spec: Data, reading: list[str]) -> TextTable:
     """The rows that ``data.keep`` picks, less those that hold nothing of a trial, such as rest screens."""
     if spec.keep:
         kept = table.marked(spec.keep.column, spec.keep.values)
@@ -97,7 +97,7 @@ def _files(sources: list[Path], spec: Data, folder: Path, reading: list[str]) ->
     return list(files.values())
 
 
-def groups_in(table: Table, owners: Sequence[str], column: str, groups: dict[str, str]) -> None:
+def groups_in(table: TextTable, owners: Sequence[str], column: str, groups: dict[str, str]) -> None:
     """Add each person's group to ``groups``, by the key of their id. Spellings that differ in case are one group."""
 
     def key(name: str) -> str:

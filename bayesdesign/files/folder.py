@@ -14,7 +14,7 @@ from bayesdesign.engine.provenance import made_by
 from bayesdesign.errors import InputError
 from bayesdesign.files import inputs
 from bayesdesign.files.disk import file_name, write
-from bayesdesign.planning.context import Checkpoints
+from bayesdesign.simulation.context import Checkpoints
 
 T = TypeVar("T")
 

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from bayesdesign.designs.cues import Present, split_label
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.files.cells import Table, is_missing, number_in
+from bayesdesign.files.cells import TextTable, is_missing, number_in
 from bayesdesign.spec import limits
 
 
-def identifiers(table: Table, column: str) -> list[str]:
+def identifiers(table: TextTable, column: str) -> list[str]:
     """Ids as they are written, except that 7.0 is 7. Whatever could split one person or merge two is refused."""
     seen: dict[str, str] = {}
 
@@ -32,7 +32,7 @@ def identifiers(table: Table, column: str) -> list[str]:
     return ids
 
 
-def _refuse_strays(table: Table, column: str, ids: list[str]) -> None:
+def _refuse_strays(table: TextTable, column: str, ids: list[str]) -> None:
     """Refuse an id on a single row if it looks like a slip or a note, and not like someone who left at once.
 
     It does if it holds its neighbour's id, interrupts someone's otherwise unbroken rows, or is a word among numbers.

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import Table
+from bayesdesign.files.cells import TextTable
 from bayesdesign.model.trials import Array, Trials
 
 MOST_SCREENS = 8
@@ -15,7 +15,7 @@ SURPRISE = 18  # nats beyond chance, before a stretch that comes twice is taken 
 ONE_ROW_A_TRIAL = "Keep one row a trial, as with `data.keep: {column: screen, values: [rating]}`"
 
 
-def refuse_repeats(table: Table, rows: Array, trials: Trials, numbers: Array | None) -> None:
+def refuse_repeats(table: TextTable, rows: Array, trials: Trials, numbers: Array | None) -> None:
     """Check one person's rows. ``numbers`` are their trial numbers, if the table has any."""
     if numbers is None:
         _refuse_groups(table, rows, trials)
@@ -24,7 +24,7 @@ def refuse_repeats(table: Table, rows: Array, trials: Trials, numbers: Array | N
     _refuse_copies(table, rows, trials)
 
 
-def _refuse_shared_numbers(table: Table, rows: Array, trials: Trials, numbers: Array) -> None:
+def _refuse_shared_numbers(table: TextTable, rows: Array, trials: Trials, numbers: Array) -> None:
     """Numbers may start again in each block or count each cue's trials, but neighbours do not otherwise share one."""
     counted = trials.scored | trials.learns
     rows, numbers, kinds, blocks = rows[counted], numbers[counted], trials.type[counted], trials.stage[counted]
@@ -35,7 +35,7 @@ def _refuse_shared_numbers(table: Table, rows: Array, trials: Trials, numbers: A
         raise InputError(problem, remedy, source=table.place(rows[i + 1]))
 
 
-def _refuse_groups(table: Table, rows: Array, trials: Trials) -> None:
+def _refuse_groups(table: TextTable, rows: Array, trials: Trials) -> None:
     """Without numbers, screens show as groups of rows that agree in their cue, outcome and any response."""
     for size in range(MOST_SCREENS, 1, -1):
         if len(rows) % size == 0 and _comes_in_groups(trials, size):
@@ -57,7 +57,7 @@ def _comes_in_groups(trials: Trials, size: int) -> bool:
     return bool(np.count_nonzero(outcomes, axis=1).max() == 1 and changes.sum() >= 2 * CHANGES)
 
 
-def _refuse_copies(table: Table, rows: Array, trials: Trials) -> None:
+def _refuse_copies(table: TextTable, rows: Array, trials: Trials) -> None:
     """Refuse a stretch that comes twice in every cell, and is too irregular to have done so by chance or habit."""
     kinds: dict[tuple[str, ...], int] = {}
     sequence = np.array([kinds.setdefault(tuple(table.rows[row]), len(kinds)) for row in rows.tolist()])

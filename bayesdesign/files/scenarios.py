@@ -16,7 +16,7 @@ from bayesdesign.files.models import IN_MEMORY, Found, find_model
 from bayesdesign.files.trial_lists import list_files, read_lists
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import complete
-from bayesdesign.planning.study import Study, list_key
+from bayesdesign.simulation.setup import Setup, list_key
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import ModelSettings
@@ -125,8 +125,8 @@ class Loaded:
                     functions[document["goals"][name]["function"]] = function
             self.found = {found.use: found for found in self._found.values()}
             learners = {use: found.learner for use, found in self.found.items()}
-            self.study = Study(validate(Scenario, document), learners, lists, functions)
-            assert self.study.models  # their priors are checked here, where an error can be given its line
+            self.setup = Setup(validate(Scenario, document), learners, lists, functions)
+            assert self.setup.models  # their priors are checked here, where an error can be given its line
 
     def _model(self, use: str, settings: ModelSettings) -> dict[str, Any]:
         """A model's entry with all its priors written out."""
@@ -154,7 +154,7 @@ class Loaded:
         import cloudpickle
 
         contents = list(self.inputs.files.values())
-        for name, function in self.study.functions.items():
+        for name, function in self.setup.functions.items():
             if name in self.written.objects:
                 code = getattr(function, "__code__", None)
                 contents += [cloudpickle.dumps(function), cloudpickle.dumps(code and code.replace(co_filename=""))]

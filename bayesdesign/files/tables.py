@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.files.cells import Table, column_key
+from bayesdesign.files.cells import TextTable, column_key
 from bayesdesign.files.disk import read_bytes, read_text
 from bayesdesign.spec import limits
 
@@ -21,7 +21,7 @@ HEADER_WITHIN = 100  # rows
 Rows = Iterator[tuple[int, Sequence[str]]]  # each with its line number
 
 
-def read_table(path: Path, expected: Iterable[str], sheet: str | None = None) -> Table:
+def read_table(path: Path, expected: Iterable[str], sheet: str | None = None) -> TextTable:
     """The header is the row that has the most of the ``expected`` column names."""
     keys, suffix = {column_key(name) for name in expected}, path.suffix.lower()
     if suffix in (".xls", ".ods", ".numbers", ".sav", ".mat"):
@@ -35,7 +35,7 @@ def read_table(path: Path, expected: Iterable[str], sheet: str | None = None) ->
     return _table(str(path), _split(str(path), text, separator, True), keys, separator)
 
 
-def table_of(name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> Table:
+def table_of(name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> TextTable:
     """A table from values in memory, such as a DataFrame's."""
     return _table(name, enumerate(map(_texts, chain([header], rows))), set(), "", "row")
 
@@ -73,7 +73,7 @@ def _header(rows: Iterable[tuple[int, Sequence[str]]], keys: set[str]) -> tuple[
     return best, scores.index(best) if scores else 0
 
 
-def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "line") -> Table:
+def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "line") -> TextTable:
     first = list(islice(rows, HEADER_WITHIN))
     (_, width), position = _header(first, keys) if keys else ((0, 1), 0)
     if not width:
@@ -96,10 +96,10 @@ def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "l
             raise InputError(f"it has over {limits.TABLE_ROWS:,} rows.", "Split it.", source=name)
     if not body:
         raise InputError("there are no rows under the header.", "Check the file.", source=f"{name}, {unit} {top}")
-    return Table(name, unit, top, header[:named], lines, body, "," if separator == ";" else ".")
+    return TextTable(name, unit, top, header[:named], lines, body, "," if separator == ";" else ".")
 
 
-def _workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
+def _workbook(path: Path, keys: set[str], sheet: str | None) -> TextTable:
     import openpyxl
 
     def rows(name: str) -> Rows:
@@ -123,7 +123,7 @@ def _workbook(path: Path, keys: set[str], sheet: str | None) -> Table:
         raise InputError(f"it is not an Excel workbook ({error}).", "Save it again.", source=str(path)) from None
 
 
-def _records(name: str, text: str) -> Table:
+def _records(name: str, text: str) -> TextTable:
     remedy = 'Write a list with one object per trial, as in [{"cue": "A", "outcome": 1}].'
     try:
         records = json.loads(text)

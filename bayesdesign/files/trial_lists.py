@@ -11,7 +11,7 @@ import numpy as np
 from bayesdesign.designs.cues import task_of
 from bayesdesign.designs.schedule import Lists
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import Table, column_key, is_missing, meaning
+from bayesdesign.files.cells import TextTable, column_key, is_missing, meaning
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.labels import cues_in, evident_cues, identifiers
@@ -75,7 +75,7 @@ def rows_by_owner(owners: Sequence[str]) -> dict[str, Array]:
     return {owner: np.array(own) for owner, own in rows.items()}
 
 
-def check_order(table: Table, rows: Array, remedy: str) -> None:
+def check_order(table: TextTable, rows: Array, remedy: str) -> None:
     """Refuse too many trials, and rows that a ``trial`` column says are out of order."""
     if len(rows) > limits.TRIALS:
         problem = f"one person has {len(rows):,} trials."
@@ -88,7 +88,7 @@ def check_order(table: Table, rows: Array, remedy: str) -> None:
             table.refuse(bad, "trial", "follows a later trial, so the rows' order is in doubt", remedy)
 
 
-def _outcomes(table: Table, column: str, probe: Array) -> Array:
+def _outcomes(table: TextTable, column: str, probe: Array) -> Array:
     table.require(column, _NEEDED)
     values = table.numbers(column, "Write a plain number, and 0 for no outcome.")
     table.refuse(np.isnan(values) & ~probe, column, "is no outcome", "Write 0 for none, or 1 in a probe column.")
@@ -96,7 +96,7 @@ def _outcomes(table: Table, column: str, probe: Array) -> Array:
     return np.where(probe, 0, values)
 
 
-def _refuse_codes(table: Table, columns: list[str], outcome: Array, probe: Array) -> None:
+def _refuse_codes(table: TextTable, columns: list[str], outcome: Array, probe: Array) -> None:
     """Outcomes may be in any unit, so refuse what looks like a code or a slip and would become that unit."""
     sizes = np.sort(abs(outcome).ravel())
     lone = len(sizes) > 1 and sizes[-2] == 1 and sizes[-1] >= 50
@@ -109,7 +109,7 @@ def _refuse_codes(table: Table, columns: list[str], outcome: Array, probe: Array
         raise InputError("the outcomes are all 1 or 2, which could be codes or amounts.", remedy, source=table.name)
 
 
-def _refuse_unread(table: Table, outcomes: list[str]) -> None:
+def _refuse_unread(table: TextTable, outcomes: list[str]) -> None:
     """Other columns are the lab's own, unless they seem to say what is given, scored or learned."""
     read = {column_key(name) for name in outcomes}
     for name in table.header:
@@ -122,11 +122,11 @@ def _refuse_unread(table: Table, outcomes: list[str]) -> None:
                 )
 
 
-def _numbered(table: Table, stem: str, start: int) -> list[str]:
+def _numbered(table: TextTable, stem: str, start: int) -> list[str]:
     return list(takewhile(table.__contains__, (f"{stem}_{i}" for i in count(start))))
 
 
-def _conditioning(tables: list[Table], cues: Sequence[str] | None) -> tuple[Task, list[Array], list[str]]:
+def _conditioning(tables: list[TextTable], cues: Sequence[str] | None) -> tuple[Task, list[Array], list[str]]:
     for table in tables:
         table.require("cue", _NEEDED)
     elements = {text for table in tables for column in _numbered(table, "cue", 1) for text in table.texts(column)}
@@ -139,7 +139,7 @@ def _conditioning(tables: list[Table], cues: Sequence[str] | None) -> tuple[Task
     return task, [np.array([index[each] for each in column if each]) for column in present], ["outcome"]
 
 
-def _choices(tables: list[Table]) -> tuple[Task, list[Array], list[str]]:
+def _choices(tables: list[TextTable]) -> tuple[Task, list[Array], list[str]]:
     columns = max((_numbered(table, "outcome", 0) for table in tables), key=len)
     if not 2 <= len(columns) <= limits.OPTIONS:
         problem = f"it has outcomes for {len(columns)} options."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from bayesdesign.engine.trace import blamed
+from bayesdesign.engine.blame import blamed
 from bayesdesign.errors import InputError, shorten
 from bayesdesign.goals import intervals
 from bayesdesign.goals.parameter import Subject, Target

@@ -1,1 +1,1 @@
-"""The pipeline, and the loops around it: evaluate, search and sweep."""
+"""All that a scenario asks for: checked, timed and run."""

@@ -4,12 +4,12 @@ import time
 from collections.abc import Iterable
 
 from bayesdesign.designs.schedule import Schedule
+from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.goals.scorer import Need
-from bayesdesign.planning.dataset import Dataset
-from bayesdesign.planning.pipeline import Pipeline, merge
 from bayesdesign.planning.plan import Plan
-from bayesdesign.planning.search import BROOD, RACE_FACTOR, finalist_count, generations
-from bayesdesign.planning.study import Study
+from bayesdesign.search.stages import BROOD, RACE_FACTOR, finalist_count, generations
+from bayesdesign.simulation.pipeline import Pipeline, merge
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.models import Analysis
 
 # Rough costs in seconds, measured with the stock models, of what a few people cannot show.
@@ -34,9 +34,9 @@ class _Clock:
     def __init__(self) -> None:
         self.per_trial: dict[tuple[object, ...], float] = {}
 
-    def seconds(self, study: Study, schedule: Schedule, needs: Iterable[Need], quick: bool = False) -> float:
-        analysis, total = study.scenario.analysis, 0.0
-        pointwise = study.changed(analysis=Analysis(method="mle" if analysis.method == "mle" else "map"))
+    def seconds(self, setup: Setup, schedule: Schedule, needs: Iterable[Need], quick: bool = False) -> float:
+        analysis, total = setup.scenario.analysis, 0.0
+        pointwise = setup.changed(analysis=Analysis(method="mle" if analysis.method == "mle" else "map"))
         for need in merge(needs):
             if (key := (schedule.task, need.fitted, quick)) not in self.per_trial:
                 pipeline, people = Pipeline.of(pointwise, schedule, need, 0, quick), max(4000 // schedule.length, 2)
@@ -49,16 +49,16 @@ class _Clock:
                     max(times[2] - 2 * times[1] + times[0], (times[2] - times[1]) / 3) / people / schedule.length
                 )
             sampled = () if need.cohort.by_likelihood else need.fitted
-            sampling = sum(sampling_seconds(analysis, len(study.models[m].free), schedule.length) for m in sampled)
+            sampling = sum(sampling_seconds(analysis, len(setup.models[m].free), schedule.length) for m in sampled)
             total += need.people * (self.per_trial[key] * schedule.length + sampling)
         return total
 
 
 def forecast(plan: Plan, workers: int) -> float:
     """Seconds of wall time, good to a factor of about two."""
-    study, scenario, clock = plan.study, plan.study.scenario, _Clock()
+    setup, scenario, clock = plan.setup, plan.setup.scenario, _Clock()
 
-    def needs(of: Study, schedule: Schedule, goals: Iterable[str], simulations: int, full: bool) -> list[Need]:
+    def needs(of: Setup, schedule: Schedule, goals: Iterable[str], simulations: int, full: bool) -> list[Need]:
         return [n for s in of.scorers(schedule.task, list(goals), simulations, 0).values() for n in s.needs(full)]
 
     reported, parallel, serial = list(plan.schedules.values()), 0.0, START_UP
@@ -71,26 +71,26 @@ def forecast(plan: Plan, workers: int) -> float:
         if search.sequence:
             simulations += int(search.sequence.simulations * (search.sequence.iterations * 0.7 + 64))
             serial += 0.005 * search.sequence.iterations
-        one = needs(plan.aim.study, plan.typical, search.goals, 1, False)
-        parallel += simulations * clock.seconds(plan.aim.study, plan.typical, one, quick=True)
+        one = needs(plan.aim.setup, plan.typical, search.goals, 1, False)
+        parallel += simulations * clock.seconds(plan.aim.setup, plan.typical, one, quick=True)
         serial += SURROGATE_STEP * search.iterations * max(1, search.iterations / 300) ** 2
     for schedule in reported:
-        once = clock.seconds(study, schedule, needs(study, schedule, scenario.goals, scenario.simulations, True))
+        once = clock.seconds(setup, schedule, needs(setup, schedule, scenario.goals, scenario.simulations, True))
         parallel, serial = parallel + once * (1 + len(plan.truths)), serial + 1
     for batch in plan.batches:
         wanted = [need for cell in batch for scorer in cell.scorers(0).values() for need in scorer.needs(True)]
-        parallel += clock.seconds(batch[0].study, batch[0].schedule, wanted)
+        parallel += clock.seconds(batch[0].setup, batch[0].schedule, wanted)
     if scenario.analysis.method == "pymc":
         serial += SAMPLER_COMPILE * len(scenario.models)
     return serial + parallel / (1 if scenario.analysis.evidence == "smc" else workers)
 
 
-def fitting_seconds(study: Study, dataset: Dataset, workers: int) -> float:
+def fitting_seconds(setup: Setup, dataset: Dataset, workers: int) -> float:
     """Seconds of wall time for the posteriors of a data set. Point fits take next to none."""
-    analysis, (people, trials) = study.scenario.analysis, dataset.trials.type.shape
-    each = sum(sampling_seconds(analysis, len(model.free), trials) for model in study.models.values())
-    compiling = SAMPLER_COMPILE * len(study.models) * (analysis.method == "pymc")
+    analysis, (people, trials) = setup.scenario.analysis, dataset.trials.type.shape
+    each = sum(sampling_seconds(analysis, len(model.free), trials) for model in setup.models.values())
+    compiling = SAMPLER_COMPILE * len(setup.models) * (analysis.method == "pymc")
     if analysis.pooling == "hierarchical":  # larger graphs compile slowly, and trajectories grow with the parameters
-        each, compiling = 3 * each, compiling + 10 * sum(len(model.free) for model in study.models.values())
+        each, compiling = 3 * each, compiling + 10 * sum(len(model.free) for model in setup.models.values())
         workers = min(workers, analysis.chains)
     return compiling + people * each / (1 if analysis.evidence == "smc" else workers)

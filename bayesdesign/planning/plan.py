@@ -11,58 +11,58 @@ from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
 from bayesdesign.goals import intervals, validity
 from bayesdesign.model.draws import seed_for
-from bayesdesign.planning import grid, sweep
-from bayesdesign.planning.aim import Aim
-from bayesdesign.planning.context import Context, Document
-from bayesdesign.planning.describe import describe, mean_responses, require_scored
-from bayesdesign.planning.evaluate import score
-from bayesdesign.planning.search import search_stages
-from bayesdesign.planning.sequence import search_sequence
-from bayesdesign.planning.study import Study
+from bayesdesign.search.aim import Aim
+from bayesdesign.search.sequence import search_sequence
+from bayesdesign.search.stages import search_stages
+from bayesdesign.simulation.context import Context, Document
+from bayesdesign.simulation.describe import describe, mean_responses, require_scored
+from bayesdesign.simulation.evaluate import score
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
+from bayesdesign.sweep import grid, scoring
 
 
 @dataclass(frozen=True)
 class Plan:
     """A study in which nothing is left to refuse."""
 
-    study: Study
+    setup: Setup
     schedules: dict[str, Schedule]
     typical: Schedule | None  # a design from the middle of the search's range
     space: Space | None
     aim: Aim | None
-    truths: dict[str, Study]
+    truths: dict[str, Setup]
     batches: list[list[grid.Cell]]
 
     @classmethod
-    def of(cls, study: Study) -> "Plan":
+    def of(cls, setup: Setup) -> "Plan":
         """Check the models, designs, goals, search, truths and sweep."""
-        scenario, schedules = study.scenario, {}
+        scenario, schedules = setup.scenario, {}
         for name, design in scenario.designs.items():
             with under("designs", name):
-                schedules[name] = study.schedule(design)
-                require_scored(study, schedules[name])
+                schedules[name] = setup.schedule(design)
+                require_scored(setup, schedules[name])
         space = aim = typical = None
         if scenario.search:
             with under("search", "design"):
                 space = Space(scenario.search.design, scenario.measurement)
-                typical = study.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
+                typical = setup.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
             if scenario.search.sequence and typical.task.options:
                 raise InputError("a sequence search is for conditioning designs.", "Remove it.", ("search", "sequence"))
-            aim = Aim.of(study, middle)
+            aim = Aim.of(setup, middle)
         tasks = dict.fromkeys(schedule.task for schedule in [*schedules.values(), typical] if schedule)
-        truths = {name: replace(study, truth=truth) for name, truth in scenario.robustness.items()}
-        for keys, each in [((), study), *((("robustness", name), other) for name, other in truths.items())]:
+        truths = {name: replace(setup, truth=truth) for name, truth in scenario.robustness.items()}
+        for keys, each in [((), setup), *((("robustness", name), other) for name, other in truths.items())]:
             with under(*keys):
                 assert each.generators
                 for task in tasks:
                     each.scorers(task, list(scenario.goals), scenario.simulations, 0)
-        return cls(study, schedules, typical, space, aim, truths, grid.batches(study) if scenario.sweep else [])
+        return cls(setup, schedules, typical, space, aim, truths, grid.batches(setup) if scenario.sweep else [])
 
     def require_runnable(self) -> None:
         """Refuse a scenario that is fit for `fit` alone."""
-        scenario = self.study.scenario
+        scenario = self.setup.scenario
         if not scenario.goals:
             raise InputError("there are no goals.", "Add one, as in `goals: {selection: {type: model_selection}}`.")
         if not scenario.designs and not scenario.search:
@@ -73,14 +73,14 @@ class Plan:
         """Text that changes whenever any model's equations do."""
         tasks = [each.task for each in [*self.schedules.values(), self.typical] if each]
         tasks += [batch[0].schedule.task for batch in self.batches]
-        models = [model for study in (self.study, *self.truths.values()) for model in study.generators.values()]
+        models = [model for setup in (self.setup, *self.truths.values()) for model in setup.generators.values()]
         suited = [(m, task) for m in models for task in tasks if m.suits(task)]
         return sorted({compile_model(model, task).fingerprint for model, task in suited})
 
     def run(self, context: Context) -> Document:
         """Score the named designs, search, score the winner beside them, then sweep."""
         document: Document = {"designs": {}, "descriptions": {}}
-        for name, design in self.study.scenario.designs.items():
+        for name, design in self.setup.scenario.designs.items():
             self._report(name, design, document, context)
         if self.aim and self.space:
             winner, history = search_stages(self.aim, self.space, context)
@@ -91,23 +91,23 @@ class Plan:
             self._report(OPTIMIZED, winner, document, context)
             document["search"] |= self._verdict(document["designs"])
         if self.batches:
-            document["sweep"] = sweep.run_sweep(self.study, self.batches, context)
+            document["sweep"] = scoring.run_sweep(self.setup, self.batches, context)
         return document
 
     def _report(self, name: str, design: Design, document: Document, context: Context) -> None:
         """Every design is reported on the same simulated people, whom no search has seen."""
-        study, seed = self.study, seed_for(self.study.scenario.seed, "report")
-        schedule, key = study.schedule(design), f"{name}/{seed_for(0, design.model_dump_json()):x}"
+        setup, seed = self.setup, seed_for(self.setup.scenario.seed, "report")
+        schedule, key = setup.schedule(design), f"{name}/{seed_for(0, design.model_dump_json()):x}"
 
         def description() -> Document:
-            scorers = study.scorers(schedule.task, list(study.scenario.goals), 1, seed)
-            return describe(study, design, schedule) | {
-                "_curves": mean_responses(study, schedule, scorers, context.workers)
+            scorers = setup.scorers(schedule.task, list(setup.scenario.goals), 1, seed)
+            return describe(setup, design, schedule) | {
+                "_curves": mean_responses(setup, schedule, scorers, context.workers)
             }
 
         remember = context.checkpoints.remember
         document["designs"][name] = remember(
-            f"design/{key}", partial(score, study, schedule, seed, context, f"Scoring {name}")
+            f"design/{key}", partial(score, setup, schedule, seed, context, f"Scoring {name}")
         )
         document["descriptions"][name] = remember(f"description/{key}", description)
         for truth, other in self.truths.items():
@@ -122,7 +122,7 @@ class Plan:
         """The winner against each named design, and against each requirement."""
         assert self.aim is not None
         search, won = self.aim.search, scores[OPTIMIZED]
-        goals = {name: goal.document() for name, goal in self.study.scenario.goals.items()}
+        goals = {name: goal.document() for name, goal in self.setup.scenario.goals.items()}
         comparisons = []
         for design in self.schedules:
             for goal in search.goals:

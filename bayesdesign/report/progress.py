@@ -5,8 +5,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bayesdesign.planning.context import Advance, Progress
 from bayesdesign.report.numbers import duration
+from bayesdesign.simulation.context import Advance, Progress
 
 LINE_EVERY = 15.0  # seconds
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from bayesdesign.goals.intervals import proportion
 from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates, weakest_model
-from bayesdesign.planning.context import Document
 from bayesdesign.report.numbers import percent
 from bayesdesign.report.page import Row, Table
+from bayesdesign.simulation.context import Document
 
 PLANNED = "as planned"
 

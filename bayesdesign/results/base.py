@@ -12,11 +12,11 @@ from bayesdesign.errors import InputError, require_known
 from bayesdesign.files import disk, folder
 from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import records_to_csv
-from bayesdesign.planning.context import Document
 from bayesdesign.report import figures, html
 from bayesdesign.report.page import Page, Panel
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.report.progress import Notes
+from bayesdesign.simulation.context import Document
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,11 +8,11 @@ from bayesdesign.files import compass
 from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import to_csv, unguarded
-from bayesdesign.planning.context import Document
 from bayesdesign.report.pages import fitting
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.results.base import Files, Result, drawn_on, pick
+from bayesdesign.simulation.context import Document
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,10 +8,10 @@ from typing import Any
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder, inputs
 from bayesdesign.files.disk import read_bytes
-from bayesdesign.planning.context import Document
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.fit import Fit
 from bayesdesign.results.others import Check, CompassPower, Export, Listing, Simulation
+from bayesdesign.simulation.context import Document
 
 KINDS = {
     "run": Evaluation,

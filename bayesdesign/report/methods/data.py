@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from bayesdesign.planning.context import Document
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.methods.words import exact, span
 from bayesdesign.report.numbers import counted, listed, shown
+from bayesdesign.simulation.context import Document
 
 _COUNTS = {
     "Missed": ("missed trial", "which we did not score"),

@@ -8,9 +8,9 @@ from bayesdesign.designs.cues import split_label
 from bayesdesign.designs.exact import Exact
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
 from bayesdesign.model.trials import Array
-from bayesdesign.planning.context import Document
 from bayesdesign.report.methods.words import clauses, exact, share, span
 from bayesdesign.report.numbers import counted, listed, number
+from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.designs import Design, Measurement, Stage
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from bayesdesign.planning.context import Document
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.words import exact, share
 from bayesdesign.report.numbers import counted, listed
+from bayesdesign.simulation.context import Document
 
 _COMPASS = "(Beeckmans et al., 2023)"
 _LOSSES = {

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from bayesdesign.goals.validity import goal_at
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.grid import is_choice
-from bayesdesign.planning.search import generations
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.words import clauses, exact, share
 from bayesdesign.report.numbers import counted, listed, number
+from bayesdesign.search.stages import generations
+from bayesdesign.simulation.context import Document
 from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES
+from bayesdesign.sweep.grid import is_choice
 
 _SETTINGS = {
     "trials": "the number of trials",

@@ -6,12 +6,12 @@ from functools import partial
 from bayesdesign.goals.validity import inflated_rates
 from bayesdesign.inference.fits import RHAT
 from bayesdesign.inference.group import INCONCLUSIVE
-from bayesdesign.planning.context import Document
 from bayesdesign.report import answer, methods
 from bayesdesign.report.numbers import counted, listed, number, shown
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import flag_counts
+from bayesdesign.simulation.context import Document
 
 _OWN_COLUMNS = ("participant", "group", "model", "loglik", "bic", "aic", "log_evidence", "best", "scored")
 

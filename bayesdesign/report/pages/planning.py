@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
 
-from bayesdesign.planning.context import Document
 from bayesdesign.report import answer, methods, tables
 from bayesdesign.report.numbers import listed, shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.simulation.context import Document
 from bayesdesign.spec.scenario import OPTIMIZED
 
 MOST_DESIGNS = 12  # that get figures of their own, the optimised one included

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from bayesdesign.planning.context import Document
 from bayesdesign.report.plots.style import GREY, PALETTE, Axes, colour, dashes, floats, label, legend, plain
+from bayesdesign.simulation.context import Document
 
 
 def _trial_axis(ax: Axes, about: Document) -> None:

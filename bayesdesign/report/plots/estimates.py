@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.planning.context import Document
 from bayesdesign.report.numbers import number, percent
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
+from bayesdesign.simulation.context import Document
 
 
 def _histogram(ax: Axes, values: np.ndarray, shade: str = BLUE) -> None:

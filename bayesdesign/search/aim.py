@@ -8,9 +8,9 @@ from typing import Any
 from bayesdesign.errors import InputError
 from bayesdesign.goals.scorer import Glance, Scorer
 from bayesdesign.model.draws import seed_for
-from bayesdesign.planning.context import Context
-from bayesdesign.planning.evaluate import glance
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Context
+from bayesdesign.simulation.evaluate import glance
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.scenario import Search
 
@@ -24,18 +24,18 @@ Glances = dict[str, dict[str, Any]]
 class Aim:
     """Scores designs for one search."""
 
-    study: Study
+    setup: Setup
     search: Search
     scorers: Mapping[str, Scorer]
 
     @classmethod
-    def of(cls, study: Study, design: Design) -> "Aim":
+    def of(cls, setup: Setup, design: Design) -> "Aim":
         """The aim of the scenario's search, checked on one of its designs."""
-        search, analysis = study.scenario.search, study.scenario.analysis
+        search, analysis = setup.scenario.search, setup.scenario.analysis
         assert search is not None
         if search.method:
-            study = study.changed(analysis=analysis.by_point(search.method))
-        scorers = study.scorers(study.schedule(design).task, search.goals, search.simulations, 0)
+            setup = setup.changed(analysis=analysis.by_point(search.method))
+        scorers = setup.scorers(setup.schedule(design).task, search.goals, search.simulations, 0)
         for key, sign in (("maximize", 1), ("minimize", -1)):
             for goal, weight in search.aims(key).items():
                 direction = scorers[goal].direction
@@ -45,13 +45,13 @@ class Aim:
                 if direction == 0:
                     remedy = "Use `loss: absolute`, or bound the bias under require."
                     raise InputError(f"{goal} is best at 0, not at an extreme.", remedy, ("search", key, goal))
-        return cls(study, search, scorers)
+        return cls(setup, search, scorers)
 
     def look(self, design: Design, simulations: int, seed: int, context: Context) -> Glances | None:
         """The goals on a design, as plain data. None if nobody could be analysed, which is as bad as can be."""
         try:
-            schedule = self.study.schedule(design)
-            found = glance(self.study, schedule, self.search.goals, simulations, seed, context.workers)
+            schedule = self.setup.schedule(design)
+            found = glance(self.setup, schedule, self.search.goals, simulations, seed, context.workers)
         except InputError as error:
             if error.source:  # a fault in the user's own code
                 raise
@@ -77,7 +77,7 @@ class Aim:
                 if limit is not None:
                     is_share = self.scorers[goal].best == 1 and 0 <= limit <= 1
                     spread = math.sqrt(limit * (1 - limit)) if is_share else seen[goal].spread
-                    margin = MARGIN * spread / math.sqrt(self.study.scenario.simulations)
+                    margin = MARGIN * spread / math.sqrt(self.setup.scenario.simulations)
                     if requirement.min is not None and requirement.max is not None:
                         margin = min(margin, (requirement.max - requirement.min) / 2)
                     shortfalls.append(max(sign * (limit - value) + margin, 0) / (abs(limit) or 1))

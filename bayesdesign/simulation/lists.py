@@ -11,11 +11,11 @@ from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError
 from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.draws import Draws, seed_for
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.pipeline import Pipeline
-from bayesdesign.planning.predictions import data_columns
-from bayesdesign.planning.scaling import declared_responses, file_scale
-from bayesdesign.planning.study import Study
+from bayesdesign.model.table import data_columns
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.pipeline import Pipeline
+from bayesdesign.simulation.scaling import declared_responses, file_scale
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec import limits
 
 
@@ -61,21 +61,21 @@ def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequenc
     return lists
 
 
-def simulated(study: Study, schedule: Schedule, model: str, people: int) -> tuple[dict[str, Any], list[Document]]:
+def simulated(setup: Setup, schedule: Schedule, model: str, people: int) -> tuple[dict[str, Any], list[Document]]:
     """A data table's columns in a file's units, and everyone's true parameters. Those who drop out have no rows."""
     _require_size(people, schedule, limits.TABLE_ROWS)
-    study = study.on(schedule.task)
-    need = Need(Cohort(model, study.models[model]), people, ())
-    pipeline = Pipeline.of(study, schedule, need, seed_for(study.scenario.seed, "simulate"))
+    setup = setup.on(schedule.task)
+    need = Need(Cohort(model, setup.models[model]), people, ())
+    pipeline = Pipeline.of(setup, schedule, need, seed_for(setup.scenario.seed, "simulate"))
     parameters, trials, diverged = pipeline.simulate(0, people)
     if diverged.any():
         problem = f"the learner diverged for {diverged.sum()} of {people} people."
         raise InputError(problem, "Narrow the sampling prior to where it is stable.", ("models", model))
     sample = pipeline.analyse(0, parameters, trials, diverged)
     response = np.where(trials.scored, trials.response, np.nan)
-    if not schedule.task.options and (declared := declared_responses(study.scenario)):
+    if not schedule.task.options and (declared := declared_responses(setup.scenario)):
         response = declared.to_file(response)
-    outcome = np.where(trials.learns, file_scale(schedule, study.scenario).to_file(trials.outcome), 0)
+    outcome = np.where(trials.learns, file_scale(schedule, setup.scenario).to_file(trials.outcome), 0)
     trials = replace(trials, response=response, outcome=outcome)[sample.stayed]
     columns = data_columns(schedule.task, trials, tuple(str(i + 1) for i in np.flatnonzero(sample.stayed)))
     if (probe := trials.probes(schedule.task)).any():

@@ -7,28 +7,18 @@ import numpy as np
 
 from bayesdesign.engine.compiled import Compiled, compile_model
 from bayesdesign.engine.programs import pack
+from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.goals.scorer import rounded
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.model import Model
-from bayesdesign.model.trials import Array, Task, Trials
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.dataset import Dataset
+from bayesdesign.model.table import data_columns
+from bayesdesign.model.trials import Array, Trials
+from bayesdesign.simulation.context import Document
 
 REPLICATES = 200  # posterior predictive data sets, or fewer if they would pass STORED
 STORED = 10_000_000  # the most numbers in one per-trial group of an ArviZ object
 PLOTTED_TRIALS = 400  # longer sequences are averaged in bins
-
-
-def data_columns(task: Task, trials: Trials, people: tuple[str, ...]) -> dict[str, Any]:
-    """Trials as the columns of a data table, under the default names."""
-    shown = trials.type >= 0
-    columns: dict[str, Any] = {"participant": np.repeat(np.array(people, object), shown.sum(axis=1))}
-    if task.options:
-        outcome = np.where(trials.learns, trials.outcome, np.nan)[shown]
-        return columns | {"stimulus": trials.type[shown], "choice": trials.response[shown], "outcome": outcome}
-    cue = np.array(task.labels, object)[trials.type[shown]]
-    return columns | {"cue": cue, "outcome": trials.outcome[shown], "response": trials.response[shown]}
 
 
 def _expected(compiled: Compiled, parameters: Array, trials: Trials) -> Array:

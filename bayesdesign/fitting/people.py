@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.engine.programs import pack
+from bayesdesign.fitting import comparison, population, predictions
+from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.goals.selection import best_models
 from bayesdesign.inference.analysis import fitter_for
 from bayesdesign.inference.fits import Fits, Flag, count_flags
 from bayesdesign.inference.posterior import DIAGNOSTICS, Posterior, PosteriorFitter
 from bayesdesign.model.draws import Draws, seed_for
-from bayesdesign.planning import comparison, population, predictions
-from bayesdesign.planning.context import Context, Document
-from bayesdesign.planning.dataset import Dataset
-from bayesdesign.planning.describe import settled
-from bayesdesign.planning.pipeline import job_size, spans
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Context, Document
+from bayesdesign.simulation.describe import settled
+from bayesdesign.simulation.pipeline import job_size, spans
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.models import Analysis
 
 
@@ -31,7 +31,7 @@ class Fitted:
     posteriors: dict[str, Any] = field(default_factory=dict)
 
 
-def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
+def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
     """Fit every model to everyone. With ``select``, also compare the models for the group."""
     result = Fitted({"reading": dataset.reading, "options": dataset.task.options, "models": {}})
     result.document["scale"] = {
@@ -40,9 +40,9 @@ def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool =
         "losses": dataset.task.losses,
         "stretch": dataset.stretch,
     }
-    study, fits, records = dataset.settled(study), {}, []
-    for name, model in study.models.items():
-        found, posterior, trace = _fit(study, name, dataset, context)
+    setup, fits, records = dataset.settled(setup), {}, []
+    for name, model in setup.models.items():
+        found, posterior, trace = _fit(setup, name, dataset, context)
         shift = found.scored * math.log(dataset.responses.width)  # from the rescaled responses to the file's
         fits[name] = replace(found, loglik=found.loglik - shift, log_evidence=found.log_evidence - shift)
         records.append(_records(name, fits[name], posterior, dataset))
@@ -50,26 +50,26 @@ def fit_dataset(study: Study, dataset: Dataset, context: Context, select: bool =
         result.document["models"][name] = summary = {"free": list(found.free), "fits": count_flags([found.flags])}
         summary |= settled(model)
         summary["derived"] = list(found.derived)
-        replicates = predictions.replicates(model, dataset, found, posterior, seed_for(study.scenario.seed, name))
+        replicates = predictions.replicates(model, dataset, found, posterior, seed_for(setup.scenario.seed, name))
         summary["_samples"] = {"predictive": predictions.predictive_check(dataset, found, replicates)}
         if posterior:
             result.posteriors[name] = predictions.arviz_object(model, dataset, posterior, trace, replicates)
         if trace is not None:
-            mle = _fit(study.changed(analysis=Analysis()), name, dataset, context)[0]
+            mle = _fit(setup.changed(analysis=Analysis()), name, dataset, context)[0]
             summary["population"] = population.estimate(model, trace, mle)
     best = best_models(np.column_stack([each.log_evidence for each in fits.values()])).tolist()
     result.document["fits"] = [
         record | {"best": flag} for person, flags in zip(zip(*records), best) for record, flag in zip(person, flags)
     ]
     if select and len(fits) > 1 and len(dataset.people) > 1:
-        result.document["selection"] = comparison.select_for_group(study, dataset, fits, context)
-    result.document["groups"] = comparison.compare_groups(study, dataset, fits)
+        result.document["selection"] = comparison.select_for_group(setup, dataset, fits, context)
+    result.document["groups"] = comparison.compare_groups(setup, dataset, fits)
     return result
 
 
-def _fit(study: Study, name: str, dataset: Dataset, context: Context) -> tuple[Fits, Posterior | None, Any]:
-    analysis, trials, people = study.scenario.analysis, dataset.trials, len(dataset.people)
-    fitter, seed = fitter_for(study.models[name], dataset.task, analysis), seed_for(study.scenario.seed, "fit", name)
+def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> tuple[Fits, Posterior | None, Any]:
+    analysis, trials, people = setup.scenario.analysis, dataset.trials, len(dataset.people)
+    fitter, seed = fitter_for(setup.models[name], dataset.task, analysis), seed_for(setup.scenario.seed, "fit", name)
     fields = pack(trials, dataset.task.options)
     with context.progress.task(f"Fitting {name}", people) as advance:
         if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":

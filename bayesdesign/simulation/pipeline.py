@@ -18,8 +18,8 @@ from bayesdesign.inference.fits import Fits, Flag
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array, Trials
-from bayesdesign.planning.context import Advance
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Advance
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
 from bayesdesign.spec.models import Analysis
 
@@ -42,16 +42,16 @@ class Pipeline:
     pairing: float | None
 
     @classmethod
-    def of(cls, study: Study, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
+    def of(cls, setup: Setup, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
         """The pipeline that meets a need."""
         cohort, task = need.cohort, schedule.task
-        study, generator = study.on(task), cohort.generator.settled(task.losses)
+        setup, generator = setup.on(task), cohort.generator.settled(task.losses)
         compiled = compile_model(generator, task)
-        analysis = _analysis_of(study, cohort)
-        fitters = {name: fitter_for(study.models[name], task, analysis, quick) for name in need.fitted}
+        analysis = _analysis_of(setup, cohort)
+        fitters = {name: fitter_for(setup.models[name], task, analysis, quick) for name in need.fitted}
         world = (generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
         return cls(
-            schedule, study.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
+            schedule, setup.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
         )
 
     def simulate(self, start: int, count: int) -> tuple[Array, Trials, Array]:
@@ -85,8 +85,8 @@ class Pipeline:
         return Draws(seed_for(self.seed, group), start, count)
 
 
-def _analysis_of(study: Study, cohort: Cohort) -> Analysis:
-    return study.scenario.analysis.by_point("mle") if cohort.by_likelihood else study.scenario.analysis
+def _analysis_of(setup: Setup, cohort: Cohort) -> Analysis:
+    return setup.scenario.analysis.by_point("mle") if cohort.by_likelihood else setup.scenario.analysis
 
 
 def merge(needs: Iterable[Need]) -> list[Need]:
@@ -121,7 +121,7 @@ def spans(people: int, most: int) -> Iterator[tuple[int, int]]:
 
 
 def gather(
-    study: Study,
+    setup: Setup,
     schedule: Schedule,
     needs: Iterable[Need],
     seed: int,
@@ -131,9 +131,9 @@ def gather(
 ) -> dict[Cohort, Sample]:
     """Simulate and fit everyone who is needed, once."""
     merged = merge(needs)
-    pipelines = [Pipeline.of(study, schedule, need, seed, quick) for need in merged]
+    pipelines = [Pipeline.of(setup, schedule, need, seed, quick) for need in merged]
     everyone = sum(need.people for need in merged)
-    sizes = [job_size(_analysis_of(study, need.cohort), everyone, schedule.length, workers) for need in merged]
+    sizes = [job_size(_analysis_of(setup, need.cohort), everyone, schedule.length, workers) for need in merged]
     jobs = (
         partial(run, *span) for need, run, most in zip(merged, pipelines, sizes) for span in spans(need.people, most)
     )

@@ -13,8 +13,8 @@ from bayesdesign.model import scale
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale
 from bayesdesign.model.trials import Array, Task, Trials
-from bayesdesign.planning import scaling
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation import scaling
+from bayesdesign.simulation.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -30,19 +30,19 @@ class Dataset:
     responses: Scale = field(default_factory=Scale)
     stretch: float = 1.0  # of the stock priors of the intercept, slope and sd
 
-    def settled(self, study: Study) -> Study:
+    def settled(self, setup: Setup) -> Setup:
         """The study with its models as they are fitted to these data."""
-        return study.on(self.task, self.stretch)
+        return setup.on(self.task, self.stretch)
 
 
-def prepared(dataset: Dataset, study: Study, designs: Sequence[Schedule]) -> Dataset:
+def prepared(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dataset:
     """The data as they are fitted: scored as the scenario says, and on the scale of the design that they came from."""
-    for name, model in study.models.items():
+    for name, model in setup.models.items():
         with under("models", name):
             compile_model(model, dataset.task)
-    check_measurement(dataset.task, study.measurement)
-    dataset = _with_outcomes_scaled(dataset, study, designs)
-    trials, scored = dataset.trials, scoreable(dataset.trials, study.measurement)
+    check_measurement(dataset.task, setup.measurement)
+    dataset = _with_outcomes_scaled(dataset, setup, designs)
+    trials, scored = dataset.trials, scoreable(dataset.trials, setup.measurement)
     if not scored.any():
         raise InputError("no trial in the data is scored.", "Check the response column, data.missed and measurement.")
     if unscored := (scored != trials.scored).sum():
@@ -50,8 +50,8 @@ def prepared(dataset: Dataset, study: Study, designs: Sequence[Schedule]) -> Dat
     dataset = replace(dataset, trials=replace(trials, scored=scored))
     if dataset.task.options:
         return dataset
-    dataset = _with_responses_scaled(dataset, study)
-    for name, model in dataset.settled(study).models.items():
+    dataset = _with_responses_scaled(dataset, setup)
+    for name, model in dataset.settled(setup).models.items():
         with under("models", name, "fitting"):
             _require_reach(model, dataset)
     return dataset
@@ -61,26 +61,26 @@ def _noting(dataset: Dataset, line: str) -> Dataset:
     return replace(dataset, reading=[*dataset.reading, line])
 
 
-def _with_outcomes_scaled(dataset: Dataset, study: Study, designs: Sequence[Schedule]) -> Dataset:
+def _with_outcomes_scaled(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dataset:
     people = dataset.trials.taught()
     every = np.concatenate(people)
     suited = [each for each in designs if each.task.options == dataset.task.options]
-    design = scaling.design_behind(people, suited, study.scenario)
-    if declared := scaling.declared_outcomes(study.scenario):
+    design = scaling.design_behind(people, suited, setup.scenario)
+    if declared := scaling.declared_outcomes(setup.scenario):
         outcomes = declared
     elif design:
         outcomes = design.scale if isinstance(design, Lists) else Scale()
     elif np.array_equal(np.unique(every), [1, 2]):
         remedy = "Say what they mean under data.codes.outcome, as in {1: 0, 2: 1}, or set data.outcome_range."
         raise InputError("the outcomes are all 1 or 2, which could be codes or amounts.", remedy, ["data"])
-    elif scaling.written_for_points(study.models, dataset.task):
+    elif scaling.written_for_points(setup.models, dataset.task):
         outcomes = Scale()
     else:
         outcomes = Scale(0, scale.outcome_unit(people))
     trials = outcomes.applied(dataset.trials)
     losses = scale.has_losses(trials.taught())
     if design:  # its losses may not have been met, and under `scale: as_written` they do not count
-        losses = design.task.losses or (losses and study.scenario.scale == "auto")
+        losses = design.task.losses or (losses and setup.scenario.scale == "auto")
     dataset = replace(dataset, task=replace(dataset.task, losses=losses), trials=trials, outcomes=outcomes)
     if not every.any():
         return _noting(dataset, "No outcome is ever given, so these data say little about learning.")
@@ -91,13 +91,13 @@ def _with_outcomes_scaled(dataset: Dataset, study: Study, designs: Sequence[Sche
         line += f" They are divided by {outcomes.one:g}{', as in the design' if design and not declared else ''}."
     if outcomes != Scale():
         line += " Parameters, predictions and errors are on that scale."
-    if losses and any(prior.neutral for model in study.models.values() for prior in model.fitting):
+    if losses and any(prior.neutral for model in setup.models.values() for prior in model.fitting):
         line += " There are losses, so a neutral start is 0."
     return _noting(dataset, line)
 
 
-def _with_responses_scaled(dataset: Dataset, study: Study) -> Dataset:
-    if declared := scaling.declared_responses(study.scenario):
+def _with_responses_scaled(dataset: Dataset, setup: Setup) -> Dataset:
+    if declared := scaling.declared_responses(setup.scenario):
         trials = replace(dataset.trials, response=declared.to_model(dataset.trials.response))
         return _noting(
             replace(dataset, trials=trials, responses=declared),
@@ -106,7 +106,7 @@ def _with_responses_scaled(dataset: Dataset, study: Study) -> Dataset:
         )
     size = scale.response_size(dataset.trials.responses())
     stretched = replace(dataset, stretch=scale.stretch_for(size))
-    before, after = dataset.settled(study).models, stretched.settled(study).models
+    before, after = dataset.settled(setup).models, stretched.settled(setup).models
     if all(before[name].fitting == after[name].fitting for name in before):
         return stretched
     return _noting(

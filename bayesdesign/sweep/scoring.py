@@ -9,11 +9,11 @@ import numpy as np
 from bayesdesign.errors import under
 from bayesdesign.goals import validity
 from bayesdesign.model.draws import seed_for
-from bayesdesign.planning.context import Advance, Context, Document
-from bayesdesign.planning.grid import Cell, is_choice
-from bayesdesign.planning.pipeline import gather, work
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Advance, Context, Document
+from bayesdesign.simulation.pipeline import gather, work
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.scenario import Sweep
+from bayesdesign.sweep.grid import Cell, is_choice
 
 _KEPT = (
     "value",
@@ -30,16 +30,16 @@ _KEPT = (
 
 def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> list[dict[str, Document]]:
     """Each cell's rows, by goal. Goals are scored a cohort at a time, so that few people are held at once."""
-    study, schedule = batch[0].study, batch[0].schedule
+    setup, schedule = batch[0].setup, batch[0].schedule
     waiting = [(i, goal, scorer) for i, cell in enumerate(batch) for goal, scorer in cell.scorers(seed).items()]
-    waiting.sort(key=lambda item: list(study.scenario.goals).index(item[1]))
+    waiting.sort(key=lambda item: list(setup.scenario.goals).index(item[1]))
     rows: list[dict[str, Document]] = [{} for _ in batch]
     samples: dict[Any, Any] = {}
     for position, (i, goal, scorer) in enumerate(waiting):
         later = [need for _, _, each in waiting[position:] for need in each.needs(True)]
         missing = {need.cohort for need in scorer.needs(True)} - samples.keys()
         samples = {need.cohort: samples[need.cohort] for need in later if need.cohort in samples}
-        samples |= gather(study, schedule, [n for n in later if n.cohort in missing], seed, context.workers, advance)
+        samples |= gather(setup, schedule, [n for n in later if n.cohort in missing], seed, context.workers, advance)
         with under("goals", goal):
             score = scorer.score(samples)
         rows[i][goal] = {"trials": schedule.length, "direction": scorer.direction} | {
@@ -48,9 +48,9 @@ def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> 
     return rows
 
 
-def run_sweep(study: Study, grouped: list[list[Cell]], context: Context) -> Document:
+def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> Document:
     """The table of all cells, and the cheapest studies."""
-    sweep, seed = study.scenario.sweep, seed_for(study.scenario.seed, "report")
+    sweep, seed = setup.scenario.sweep, seed_for(setup.scenario.seed, "report")
     assert sweep is not None
     amounts = [work(n for cell in batch for s in cell.scorers(0).values() for n in s.needs(True)) for batch in grouped]
     lengths = [batch[0].schedule.length for batch in grouped]
@@ -88,7 +88,7 @@ def _cost(row: Document, sweep: Sweep) -> float:
 
 
 def _goal(cell: Cell, row: Document) -> Document:
-    return cell.study.scenario.goals[row["goal"]].document()
+    return cell.setup.scenario.goals[row["goal"]].document()
 
 
 def _is_valid(cell: Cell, row: Document) -> bool:
@@ -133,13 +133,13 @@ def _cheapest(scored: list[tuple[Cell, Document]], sweep: Sweep, seed: int, cont
             )
             for attempt, (cell, row) in enumerate(passing):
                 alone = replace(
-                    cell, study=cell.study.changed(goals={row["goal"]: cell.study.scenario.goals[row["goal"]]})
+                    cell, setup=cell.setup.changed(goals={row["goal"]: cell.setup.scenario.goals[row["goal"]]})
                 )
                 again = partial(_score, [alone], seed_for(seed, attempt), context, lambda fits: None)
                 confirmed = row | context.checkpoints.remember(f"confirm/{number}/{attempt}", again)[0][row["goal"]]
                 if _reaches(cell, confirmed, sweep.target):
-                    designs = {cell.design: cell.study.scenario.designs[cell.design]}
-                    answer |= {"study": confirmed, "scenario": alone.study.changed(designs=designs).scenario.document()}
+                    designs = {cell.design: cell.setup.scenario.designs[cell.design]}
+                    answer |= {"study": confirmed, "scenario": alone.setup.changed(designs=designs).scenario.document()}
                     break
                 answer["passed_over"].append(confirmed)
             answers.append(answer)

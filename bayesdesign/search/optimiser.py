@@ -82,7 +82,7 @@ class _Surrogate(RegressorMixin, BaseEstimator):
         return mean, self.scale_ * sd, self.scale_ * (self.weights_ @ gradient), self.scale_ * sd_gradient
 
 
-def minimise(function: Callable[[Array], float], dimensions: int, calls: int, seed: int) -> Array:
+def explore(function: Callable[[Array], float], dimensions: int, calls: int, seed: int) -> Array:
     """Call a noisy function ``calls`` times, and return the surrogate's mean at each of those points, in order."""
     if dimensions == 0:
         return np.array([function(np.empty(0))])

@@ -16,7 +16,7 @@ from bayesdesign.model.model import Model, complete
 from bayesdesign.model.responses import IN_RESPONSE_UNITS
 from bayesdesign.model.scale import stretch_for
 from bayesdesign.model.trials import Task
-from bayesdesign.planning.scaling import scaled_lists
+from bayesdesign.simulation.scaling import scaled_lists
 from bayesdesign.spec.designs import Design, Measurement
 from bayesdesign.spec.scenario import Generator, Scenario, Truth
 
@@ -27,7 +27,7 @@ def list_key(design: Design) -> str:
 
 
 @dataclass(frozen=True)
-class Study:
+class Setup:
     """``scenario`` has every model's priors written out. The mappings hold what its paths and names stand for.
 
     ``losses`` and ``data_stretch`` are what ``on`` has settled.
@@ -41,7 +41,7 @@ class Study:
     losses: bool = False
     data_stretch: float | None = None
 
-    def on(self, task: Task, stretch: float | None = None) -> "Study":
+    def on(self, task: Task, stretch: float | None = None) -> "Setup":
         """The study with its models and generators settled for a task.
 
         ``stretch`` is that of real responses. From then on the study fits and simulates in their units.
@@ -115,8 +115,8 @@ class Study:
         """What is measured, in truth."""
         return self.truth.measurement or self.scenario.measurement
 
-    def changed(self, **parts: Any) -> "Study":
-        """The same study with some of the scenario's parts replaced."""
+    def changed(self, **parts: Any) -> "Setup":
+        """The same setup with some of the scenario's parts replaced."""
         return replace(self, scenario=self.scenario.model_copy(update=parts))
 
     def schedule(self, design: Design) -> Schedule:
@@ -129,8 +129,8 @@ class Study:
 
     def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
         """These goals' scorers, with every model that they need checked on the task."""
-        study = self.on(task)
-        setting = Setting(study.models, study.generators, self.functions, task, simulations, seed)
+        setup = self.on(task)
+        setting = Setting(setup.models, setup.generators, self.functions, task, simulations, seed)
         scorers = {}
         for name in goals:
             with under("goals", name):
@@ -138,7 +138,7 @@ class Study:
         for need in (need for scorer in scorers.values() for need in scorer.needs(True)):
             for name, model in [
                 (need.cohort.name, need.cohort.generator),
-                *((m, study.models[m]) for m in need.fitted),
+                *((m, setup.models[m]) for m in need.fitted),
             ]:
                 with under("models", name):
                     compile_model(model, task)

@@ -1,13 +1,13 @@
 """What a reader of the results should know about how they were made."""
 
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.setup import Setup
 
 
-def analysis_notes(study: Study) -> list[str]:
+def analysis_notes(setup: Setup) -> list[str]:
     """Where maximum likelihood ignores the shape of a prior."""
-    shaped = [name for model in study.models.values() for name, prior in model.free.items() if not prior.flat]
-    if study.scenario.analysis.method != "mle" or not shaped:
+    shaped = [name for model in setup.models.values() for name, prior in model.free.items() if not prior.flat]
+    if setup.scenario.analysis.method != "mle" or not shaped:
         return []
     names = ", ".join(dict.fromkeys(shaped))
     return [f"mle uses only the bounds of the fitting priors and ignores their shape ({names}). map and pymc use it."]

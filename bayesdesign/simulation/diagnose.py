@@ -9,27 +9,27 @@ from bayesdesign.goals import intervals
 from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.fairness import paid_alone
-from bayesdesign.planning.pipeline import Pipeline
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.fairness import paid_alone
+from bayesdesign.simulation.pipeline import Pipeline
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.models import Analysis
 
 PEOPLE = 200
 NOISE = 4.5  # standard errors that a true agreement exceeds about once in 150,000 checks
 
 
-def diagnose(study: Study, name: str, schedule: Schedule) -> Document:
+def diagnose(setup: Setup, name: str, schedule: Schedule) -> Document:
     """Simulate a few people from a model, and fit it back by maximum likelihood."""
-    study = study.on(schedule.task)
-    model, task = study.models[name], schedule.task
+    setup = setup.on(schedule.task)
+    model, task = setup.models[name], schedule.task
     compiled, people = compile_model(model, task), int(np.clip(400_000 // schedule.length, 30, PEOPLE))
-    pipeline = Pipeline.of(study.changed(analysis=Analysis()), schedule, Need(Cohort(name, model), people, (name,)), 0)
+    pipeline = Pipeline.of(setup.changed(analysis=Analysis()), schedule, Need(Cohort(name, model), people, (name,)), 0)
     truth, trials, diverged = pipeline.simulate(0, people)
     fits = pipeline.analyse(0, truth, trials, diverged).fits[name]
     ok = fits.ok & ~diverged
     found: Document = {"people": people, "diverged": int(diverged.sum()), "analysed": int(ok.sum())}
-    found |= {"free": list(model.free), "pays_alone": paid_alone(study, name, task)}
+    found |= {"free": list(model.free), "pays_alone": paid_alone(setup, name, task)}
     if ok.sum() < 4:
         return found | {"agrees": None, "unidentified": [], "outside_fitting": [], "recovery": {}}
     truth, trials, fits = truth[ok], trials[ok], fits[ok]

@@ -6,18 +6,18 @@ from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import under
 from bayesdesign.goals.scorer import Glance, Score
-from bayesdesign.planning.context import Context
-from bayesdesign.planning.pipeline import gather, work
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Context
+from bayesdesign.simulation.pipeline import gather, work
+from bayesdesign.simulation.setup import Setup
 
 
-def score(study: Study, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
+def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
     """Every goal's reported result, on the scenario's number of simulations."""
-    goals = study.scenario.goals
-    scorers = study.scorers(schedule.task, list(goals), study.scenario.simulations, seed)
+    goals = setup.scenario.goals
+    scorers = setup.scorers(schedule.task, list(goals), setup.scenario.simulations, seed)
     needs = [need for scorer in scorers.values() for need in scorer.needs(True)]
     with context.progress.task(label, work(needs)) as advance:
-        samples = gather(study, schedule, needs, seed, context.workers, advance)
+        samples = gather(setup, schedule, needs, seed, context.workers, advance)
     scores = {}
     for name, scorer in scorers.items():
         with under("goals", name):
@@ -26,10 +26,10 @@ def score(study: Study, schedule: Schedule, seed: int, context: Context, label: 
 
 
 def glance(
-    study: Study, schedule: Schedule, goals: Sequence[str], simulations: int, seed: int, workers: Workers
+    setup: Setup, schedule: Schedule, goals: Sequence[str], simulations: int, seed: int, workers: Workers
 ) -> dict[str, Glance]:
     """What a search steers by, with the fitter's lesser effort."""
-    scorers = study.scorers(schedule.task, list(goals), simulations, seed)
+    scorers = setup.scorers(schedule.task, list(goals), simulations, seed)
     needs = [need for scorer in scorers.values() for need in scorer.needs(False)]
-    samples = gather(study, schedule, needs, seed, workers, lambda amount: None, quick=True)
+    samples = gather(setup, schedule, needs, seed, workers, lambda amount: None, quick=True)
     return {name: scorer.glance(samples) for name, scorer in scorers.items()}

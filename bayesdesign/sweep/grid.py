@@ -11,8 +11,8 @@ from bayesdesign.designs.exact import apportion
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError, under
 from bayesdesign.goals.scorer import Scorer
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.scenario import Scenario, Sweep, with_value
 
@@ -25,22 +25,22 @@ class Cell:
 
     values: dict[str, Any]
     design: str
-    study: Study
+    setup: Setup
     schedule: Schedule
 
     @property
     def key(self) -> str:
         """Cells with the same key differ in their goals or models alone, so they can share simulated people."""
-        scenario = self.study.scenario
+        scenario = self.setup.scenario
         fitting = {
             name: entry.model_dump_json(exclude={"sampling", "correlations"}) for name, entry in scenario.models.items()
         }
-        scale = (self.study.stretch, scenario.scale, scenario.data)
+        scale = (self.setup.stretch, scenario.scale, scenario.data)
         return repr((scenario.designs[self.design], scenario.measurement, scenario.analysis, fitting, scale))
 
     def scorers(self, seed: int) -> dict[str, Scorer]:
-        scenario = self.study.scenario
-        return self.study.scorers(self.schedule.task, list(scenario.goals), scenario.simulations, seed)
+        scenario = self.setup.scenario
+        return self.setup.scorers(self.schedule.task, list(scenario.goals), scenario.simulations, seed)
 
 
 def require_separate_fits(scenario: Scenario) -> None:
@@ -50,9 +50,9 @@ def require_separate_fits(scenario: Scenario) -> None:
         raise InputError("goals fit people separately.", remedy, ("analysis", "pooling"))
 
 
-def cells(study: Study) -> Iterator[Cell]:
+def cells(setup: Setup) -> Iterator[Cell]:
     """Every cell, checked."""
-    scenario, sweep = study.scenario, study.scenario.sweep
+    scenario, sweep = setup.scenario, setup.scenario.sweep
     assert sweep is not None
     if not scenario.designs:
         raise InputError("there is no named design to sweep.", "Add one under designs.", ["sweep"])
@@ -65,7 +65,7 @@ def cells(study: Study) -> Iterator[Cell]:
             changed = validate(Scenario, document)
             require_separate_fits(changed)
             goals = {name: changed.goals[name] for name in sweep.goals or scenario.goals}
-            varied = replace(study, scenario=changed.model_copy(update={"goals": goals}))
+            varied = replace(setup, scenario=changed.model_copy(update={"goals": goals}))
             for design in sweep.designs or scenario.designs:
                 with under("designs", design):
                     cell = Cell(values, design, varied, varied.schedule(changed.designs[design]))
@@ -134,10 +134,10 @@ def _with_people(goal: Document, people: int) -> Document:
     }
 
 
-def batches(study: Study) -> list[list[Cell]]:
+def batches(setup: Setup) -> list[list[Cell]]:
     """The cells, grouped so that each group's people are simulated once."""
     grouped: dict[str, list[Cell]] = {}
-    for cell in cells(study):
+    for cell in cells(setup):
         grouped.setdefault(cell.key, []).append(cell)
     return list(grouped.values())
 

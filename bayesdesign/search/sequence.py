@@ -15,8 +15,8 @@ from bayesdesign.designs.schedule import EVENT_SIGNS, PROBE, conditioning_trials
 from bayesdesign.designs.space import Space
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array, Task, Trials
-from bayesdesign.planning.aim import Aim, Glances, values_of
-from bayesdesign.planning.context import Context, Document
+from bayesdesign.search.aim import Aim, Glances, values_of
+from bayesdesign.simulation.context import Context, Document
 from bayesdesign.spec.designs import Design, Limits
 
 EPOCH = 50
@@ -44,7 +44,7 @@ class _Climber:
 
     def _allowed(self, codes: Array) -> bool:
         trials = conditioning_trials(codes[None] // 3, codes[None] % 3, np.zeros(1, int))
-        return not any(breaches(self.limits or Limits(), self.task, trials, self.aim.study.scenario.measurement))
+        return not any(breaches(self.limits or Limits(), self.task, trials, self.aim.setup.scenario.measurement))
 
     def _change(self, codes: Array, random: np.random.Generator) -> Array:
         """Rewrite, copy, move, swap or reverse a stretch, whose length is log-uniform."""
@@ -99,14 +99,14 @@ class _Climber:
 
 def search_sequence(aim: Aim, space: Space, staged: Design, context: Context) -> tuple[Design, list[Document]]:
     """The best design, which is still the staged one if no sequence beats it, and each epoch's starting score."""
-    settings, seed = aim.search.sequence, seed_for(aim.study.scenario.seed, "sequence")
+    settings, seed = aim.search.sequence, seed_for(aim.setup.scenario.seed, "sequence")
     assert settings is not None
-    schedule = aim.study.schedule(staged)
+    schedule = aim.setup.schedule(staged)
     drawn = _codes(schedule.draw(Draws(seed, 0, STARTS)))
     # Only what the search's design could produce is used, so a cue that it never reinforces stays unreinforced.
     others = [space.design(point) for point in np.random.default_rng(0).random((16, space.dimensions))]
     alphabet = np.union1d(
-        drawn, np.concatenate([_codes(aim.study.schedule(d).draw(Draws(0, 0, 8))).ravel() for d in others])
+        drawn, np.concatenate([_codes(aim.setup.schedule(d).draw(Draws(0, 0, 8))).ravel() for d in others])
     )
     climber = _Climber(aim, schedule.task, staged.limits, alphabet, context)
     starts = [climber.design(codes) for codes in drawn]

@@ -8,14 +8,14 @@ import numpy as np
 from bayesdesign.model.learner import Parameters
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Task
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.setup import Setup
 
 
-def paid_alone(study: Study, name: str, task: Task) -> list[Document]:
+def paid_alone(setup: Setup, name: str, task: Task) -> list[Document]:
     """The parameters that are fitted though sampled at one value, with the rivals that have that value built in."""
-    model, found = study.models[name], []
-    rivals = {other: study.models[other] for other in _rivals(study, name) if study.models[other].suits(task)}
+    model, found = setup.models[name], []
+    rivals = {other: setup.models[other] for other in _rivals(setup, name) if setup.models[other].suits(task)}
     for parameter in model.free:
         if model.sampling[parameter].fixed:
             spared = [other for other, rival in rivals.items() if _gets_free(rival, model, parameter, task)]
@@ -24,9 +24,9 @@ def paid_alone(study: Study, name: str, task: Task) -> list[Document]:
     return found
 
 
-def _rivals(study: Study, name: str) -> list[str]:
+def _rivals(setup: Setup, name: str) -> list[str]:
     """The models that it is compared with. A scenario without goals is for `fit`, which compares them all."""
-    everyone, goals = tuple(study.models), study.scenario.goals.values()
+    everyone, goals = tuple(setup.models), setup.scenario.goals.values()
     contests = [goal.models or everyone for goal in goals if goal.type == "model_selection"] if goals else [everyone]
     return [other for other in everyone if other != name and any({name, other} <= set(each) for each in contests)]
 

@@ -6,6 +6,8 @@ import numpy as np
 from scipy import stats
 
 from bayesdesign.designs.schedule import Schedule
+from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.replay import replayed
 from bayesdesign.goals import calibration, intervals, statistics
 from bayesdesign.goals.scorer import Cohort, Need, Samples
 from bayesdesign.goals.selection import best_models
@@ -14,25 +16,23 @@ from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities, random_effects
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
-from bayesdesign.planning.context import Context, Document
-from bayesdesign.planning.dataset import Dataset
-from bayesdesign.planning.pipeline import gather, work
-from bayesdesign.planning.replay import replayed
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Context, Document
+from bayesdesign.simulation.pipeline import gather, work
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
 from bayesdesign.spec.goals import ModelSelection
 
 FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winner rate
 
 
-def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> Document:
+def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> Document:
     """The group's model, by the rule of the scenario's model-selection goal for a group, or else the default one."""
-    goals = [goal for goal in study.scenario.goals.values() if goal.type == "model_selection"]
+    goals = [goal for goal in setup.scenario.goals.values() if goal.type == "model_selection"]
     spec = max(goals, key=lambda goal: (goal.participants or 1) > 1, default=ModelSelection(type="model_selection"))
     names = [name for name in fits if name in (spec.models or fits)]
-    rehearsal = _Rehearsal(study, dataset, {name: fits[name] for name in names}, context)
+    rehearsal = _Rehearsal(setup, dataset, {name: fits[name] for name in names}, context)
     calibrate, recorded = None, {}
-    if calibration.is_wanted(spec.calibrate, study.scenario.analysis.calibrate, len(dataset.people)):
+    if calibration.is_wanted(spec.calibrate, setup.scenario.analysis.calibrate, len(dataset.people)):
         needs = calibration.needs(rehearsal.models, len(dataset.people))
         calibrate = calibration.learn(needs, rehearsal.gather(needs, "Calibrating the evidence"))
         recorded = {"calibration": calibration.described(needs) | {"simulated_on": rehearsal.source}}
@@ -70,23 +70,23 @@ def select_for_group(study: Study, dataset: Dataset, fits: Mapping[str, Fits], c
 class _Rehearsal:
     """Simulates studies like the one that the data came from, and fits them by maximum likelihood."""
 
-    def __init__(self, study: Study, dataset: Dataset, fits: dict[str, Fits], context: Context) -> None:
-        self.context, self.seed = context, seed_for(study.scenario.seed, "false winners")
+    def __init__(self, setup: Setup, dataset: Dataset, fits: dict[str, Fits], context: Context) -> None:
+        self.context, self.seed = context, seed_for(setup.scenario.seed, "false winners")
         self.schedule: Schedule = replayed(dataset.task, dataset.trials, self.seed)
         self.source, measurement = "these people's own trials", Measurement()
-        for name, design in study.scenario.designs.items() if dataset.task.options else ():
-            schedule = study.schedule(design)
+        for name, design in setup.scenario.designs.items() if dataset.task.options else ():
+            schedule = setup.schedule(design)
             same_length = abs(schedule.length / dataset.trials.type.shape[1] - 1) < 0.1
             if schedule.task == dataset.task and same_length and not dataset.trials.reset.any():
                 self.schedule, self.source = schedule, f"the design {name}"
-                measurement = Measurement(missed=study.measurement.missed)
+                measurement = Measurement(missed=setup.measurement.missed)
                 break
-        self.study = study.changed(analysis=study.scenario.analysis.by_point("mle"), measurement=measurement)
-        self.models = calibration.as_noisy_as(fits, self.study.on(dataset.task).models)
+        self.setup = setup.changed(analysis=setup.scenario.analysis.by_point("mle"), measurement=measurement)
+        self.models = calibration.as_noisy_as(fits, self.setup.on(dataset.task).models)
 
     def gather(self, needs: list[Need], label: str) -> Samples:
         with self.context.progress.task(label, work(needs)) as advance:
-            return gather(self.study, self.schedule, needs, self.seed, self.context.workers, advance)
+            return gather(self.setup, self.schedule, needs, self.seed, self.context.workers, advance)
 
     def false_winner_rate(self, spec: ModelSelection, people: int, calibrate: Calibration | None) -> Document:
         """How often such a study names a winner when the models are equally common."""
@@ -102,7 +102,7 @@ class _Rehearsal:
         by_study = table.reshape(studies, people, -1)
         probabilities = model_probabilities(by_study, np.isfinite(by_study.sum(axis=2)), spec.rule)
         named = probabilities.max(axis=1) > spec.threshold
-        evidence = "bic" if calibrate else self.study.scenario.analysis.evidence
+        evidence = "bic" if calibrate else self.setup.scenario.analysis.evidence
         return intervals.share(named) | {"simulated_on": self.source, "evidence": evidence}
 
 
@@ -113,17 +113,17 @@ def _mean(estimates: Array, separate: bool, within: tuple[float, float]) -> Docu
     return float(estimates.mean()) if len(estimates) else None
 
 
-def compare_groups(study: Study, dataset: Dataset, fits: Mapping[str, Fits]) -> list[Document]:
+def compare_groups(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits]) -> list[Document]:
     """Each estimate's mean by group, with Welch's test for two groups whose people were fitted separately."""
     groups = dataset.groups or ("everyone",) * len(dataset.people)
     members = {group: np.array(groups) == group for group in dict.fromkeys(groups)}
     rows: list[Document] = []
-    separate = study.scenario.analysis.pooling == "none"
+    separate = setup.scenario.analysis.pooling == "none"
     for model, each in fits.items():
         for name in each.estimated:
             column = each.estimates[:, each.names.index(name)]
             masks = {group: mask & each.ok & np.isfinite(column) for group, mask in members.items()}
-            prior = study.models[model].free.get(name)
+            prior = setup.models[model].free.get(name)
             within = (prior.lower, prior.upper) if prior else intervals.apparent_range(column[np.isfinite(column)])
             means = {group: _mean(column[mask], separate, within) for group, mask in masks.items()}
             rows.append({"model": model, "parameter": name, "means": means})

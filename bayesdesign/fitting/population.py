@@ -11,7 +11,7 @@ from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.links import Link
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array
-from bayesdesign.planning.context import Document
+from bayesdesign.simulation.context import Document
 from bayesdesign.spec.models import NEUTRAL
 
 PLOTTED_DRAWS = 1000

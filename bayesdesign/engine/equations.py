@@ -2,17 +2,16 @@
 
 import hashlib
 import inspect
-import traceback
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from bayesdesign.engine.blame import blamed
+from bayesdesign.engine.stand_in import tracing_numpy
 from bayesdesign.engine.symbols import LEAVES, Node, Value, digest, in_order
-from bayesdesign.engine.traced import Traced, TracingNumPy, symbolic, traced, value_of
+from bayesdesign.engine.traced import Traced, symbolic, traced, value_of
 from bayesdesign.errors import InputError
 from bayesdesign.model.learner import SIGNATURES, Learner, Parameters
 from bayesdesign.model.trials import Task
@@ -20,7 +19,6 @@ from bayesdesign.spec import limits
 
 OUTCOME = Node("variable", ("outcome",))
 Leaves = dict[tuple[Any, ...], Any]
-_LEARNER_REMEDY = "Correct that line. A learner may use NumPy arithmetic, indexing, @ and np.where."
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def trace(learner: Learner, names: tuple[str, ...], task: Task) -> Equations:
     """Trace a learner. Parameters are numbered as in ``names``."""
     p = Parameters({name: Traced(Node("parameter", (i,))) for i, name in enumerate(names)})
     presence = task.presence
-    with _tracing_numpy(learner):
+    with tracing_numpy(getattr(learner, role) for role in SIGNATURES):
         with blamed(learner.initial):
             template = learner.initial(p, task)
             layout = {path: np.shape(leaf) for path, leaf in leaves(template).items()}
@@ -187,39 +185,3 @@ def _labels(layout: Leaves, learner: Learner, task: Task) -> list[str]:
             place = [task.cue_names[i] if size == task.cues else str(i) for i, size in zip(index, shape)]
             labels.append(f"{name}[{','.join(place)}]" if place else name)
     return labels
-
-
-@contextmanager
-def _tracing_numpy(learner: Learner) -> Iterator[None]:
-    scopes = [getattr(getattr(learner, role), "__globals__", {}) for role in SIGNATURES]
-    places = [(scope, name) for scope in scopes for name, value in scope.items() if value is np]
-    for scope, name in places:
-        scope[name] = TracingNumPy()
-    try:
-        with np.errstate(all="ignore"):
-            yield
-    finally:
-        for scope, name in places:
-            scope[name] = np
-
-
-def source_of(function: Callable[..., Any], error: BaseException | None = None) -> str:
-    """The file and line of a user's function, or the last line of that file that an error passed through."""
-    code = getattr(function, "__code__", None)
-    if code is None:
-        return repr(function)
-    frames = traceback.extract_tb(error.__traceback__) if error else []
-    frame = next((frame for frame in reversed(frames) if frame.filename == code.co_filename), None)
-    file = Path(code.co_filename).name
-    return f"{file}, line {frame.lineno} (`{frame.line}`)" if frame else f"{file}, line {code.co_firstlineno}"
-
-
-@contextmanager
-def blamed(function: Callable[..., Any], remedy: str = _LEARNER_REMEDY) -> Iterator[None]:
-    """Turn whatever goes wrong in a user's function into an InputError that names its line."""
-    try:
-        yield
-    except Exception as error:
-        cause = next((e for e in (error, error.__cause__, error.__context__) if isinstance(e, InputError)), None)
-        cause = cause or InputError(f"{type(error).__name__}: {error}.", remedy)
-        raise InputError(cause.problem, cause.remedy, source=source_of(function, error)) from error

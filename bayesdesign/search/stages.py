@@ -9,8 +9,8 @@ from bayesdesign.designs.space import Space
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
-from bayesdesign.planning.aim import Aim, values_of
-from bayesdesign.planning.context import Context, Document
+from bayesdesign.search.aim import Aim, values_of
+from bayesdesign.simulation.context import Context, Document
 from bayesdesign.spec.designs import Design
 
 FINALISTS = 16
@@ -28,9 +28,9 @@ def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, lis
 
     Every iteration has simulations of its own. A resumed search replays its stored scores, and so takes the same path.
     """
-    from bayesdesign.planning.optimiser import minimise
+    from bayesdesign.search.optimiser import explore
 
-    search, seed = aim.search, seed_for(aim.study.scenario.seed, "search")
+    search, seed = aim.search, seed_for(aim.setup.scenario.seed, "search")
     points: list[Array] = []
     designs: list[Design] = []
     history: list[Document] = []
@@ -50,7 +50,7 @@ def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, lis
                 return warped[-1]
             return max(warped, default=1.0)
 
-        expected = minimise(try_design, space.dimensions, search.iterations, seed)
+        expected = explore(try_design, space.dimensions, search.iterations, seed)
     ranked = [i for i in np.argsort(expected, kind="stable") if history[i]["goals"]]
     if not ranked:
         remedy = "Leave some trials scored, and raise search.simulations."

@@ -17,9 +17,9 @@ from bayesdesign.goals.scorer import Need, Scorer, rounded
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
-from bayesdesign.planning.context import Document
-from bayesdesign.planning.pipeline import Pipeline
-from bayesdesign.planning.study import Study
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.pipeline import Pipeline
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import Analysis
 
@@ -29,15 +29,15 @@ CURVE_POINTS = 300
 CURVE_TYPES = 12
 
 
-def sample_of(study: Study, schedule: Schedule, trials: int = DESCRIBED_TRIALS) -> Trials:
+def sample_of(setup: Setup, schedule: Schedule, trials: int = DESCRIBED_TRIALS) -> Trials:
     """Sequences as they would be measured, about this many trials in all."""
     people = int(np.clip(trials // schedule.length, 8, 4000))
-    return measured(schedule, study.measurement, Draws(seed_for(study.scenario.seed, "describe"), 0, people))
+    return measured(schedule, setup.measurement, Draws(seed_for(setup.scenario.seed, "describe"), 0, people))
 
 
-def require_scored(study: Study, schedule: Schedule) -> None:
+def require_scored(setup: Setup, schedule: Schedule) -> None:
     """Refuse a design that would give no data."""
-    if not sample_of(study, schedule, 20_000).scored.any():
+    if not sample_of(setup, schedule, 20_000).scored.any():
         remedy = "Add trials without an outcome or probes, or change `measurement`."
         raise InputError("no trial is scored, so nothing could be fitted.", remedy)
 
@@ -59,10 +59,10 @@ def settled(model: Model) -> Document:
     }
 
 
-def _truth_ranges(study: Study) -> Document:
+def _truth_ranges(setup: Setup) -> Document:
     found: Document = {}
-    for name, truth in study.scenario.robustness.items():
-        generators = replace(study, truth=truth).generators
+    for name, truth in setup.scenario.robustness.items():
+        generators = replace(setup, truth=truth).generators
         found[name] = {model: settled(generators[model])["ranges"] for model in truth.models}
     return found
 
@@ -93,10 +93,10 @@ def _sample_outcomes(first: Trials, options: int) -> Array:
     return np.where(first.learns & alone, first.outcome.argmax(axis=1), -1)
 
 
-def describe(study: Study, design: Design, schedule: Schedule) -> Document:
+def describe(setup: Setup, design: Design, schedule: Schedule) -> Document:
     """Means over many drawn sequences. In a choice task, ``p_us`` is how often option 0 is rewarded."""
-    study = study.on(schedule.task)
-    task, trials = schedule.task, sample_of(study, schedule)
+    setup = setup.on(schedule.task)
+    task, trials = schedule.task, sample_of(setup, schedule)
     outcome = trials.outcome[..., 0] > 0 if task.options else trials.outcome
     shown = trials.type >= 0
     cell = (trials.stage * len(task.types) + trials.type)[shown]
@@ -117,7 +117,7 @@ def describe(study: Study, design: Design, schedule: Schedule) -> Document:
         for s in range(len(counts))
         if counts[s].any()
     ]
-    first = schedule.draw(Draws(seed_for(study.scenario.seed, "describe"), 0, 1))[0]
+    first = schedule.draw(Draws(seed_for(setup.scenario.seed, "describe"), 0, 1))[0]
     outcomes = _sample_outcomes(first, task.options)
     return {
         "design": design.document(),
@@ -132,8 +132,8 @@ def describe(study: Study, design: Design, schedule: Schedule) -> Document:
         "stages": stages,
         "lists": _lists(schedule) if isinstance(schedule, Lists) else None,
         "losses": task.losses,
-        "models": {name: settled(model) for name, model in study.models.items()},
-        "truth_ranges": _truth_ranges(study),
+        "models": {name: settled(model) for name, model in setup.models.items()},
+        "truth_ranges": _truth_ranges(setup),
         "_samples": {
             "type": first.type[first.type >= 0].tolist(),
             "outcome": outcomes[first.type >= 0].astype(int).tolist(),
@@ -152,16 +152,16 @@ def _pictured(scorers: dict[str, Scorer]) -> dict[str, Need]:
     return first
 
 
-def mean_responses(study: Study, schedule: Schedule, scorers: dict[str, Scorer], workers: Workers) -> Document:
+def mean_responses(setup: Setup, schedule: Schedule, scorers: dict[str, Scorer], workers: Workers) -> Document:
     """True model -> the truth's and each fitted model's mean response to every trial type on every trial.
 
     In a choice task it is the probability of option 0. Fits are by maximum likelihood, whatever the method.
     """
-    study, first = study.on(schedule.task), _pictured(scorers)
-    task, by_likelihood = schedule.task, study.changed(analysis=Analysis())
+    setup, first = setup.on(schedule.task), _pictured(scorers)
+    task, by_likelihood = schedule.task, setup.changed(analysis=Analysis())
     kept = np.unique(np.linspace(0, schedule.length - 1, CURVE_POINTS).round().astype(int))
     pipelines = [
-        Pipeline.of(by_likelihood, schedule, n, seed_for(study.scenario.seed, "curves"), True) for n in first.values()
+        Pipeline.of(by_likelihood, schedule, n, seed_for(setup.scenario.seed, "curves"), True) for n in first.values()
     ]
     people = int(np.clip(20_000_000 // (schedule.length * len(task.types) * (task.options or 1)), 2, CURVE_PEOPLE))
     curves = {}
@@ -174,7 +174,7 @@ def mean_responses(study: Study, schedule: Schedule, scorers: dict[str, Scorer],
             continue
         sources = [
             (need.cohort.generator, sample.truth),
-            *((study.models[m], f.estimates) for m, f in sample.fits.items()),
+            *((setup.models[m], f.estimates) for m, f in sample.fits.items()),
         ]
         means = [
             compile_model(model, task).expected(values[ok], fields, ok)[:, :CURVE_TYPES, 0, kept].mean(axis=0)

@@ -1,0 +1,1 @@
+"""Apply the models and the analysis to real data."""
