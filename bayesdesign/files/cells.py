@@ -94,7 +94,7 @@ class TextTable:
         meanings = {meaning(value or "") for value in values}
         return np.array(self.converted(column, lambda text: meaning(text) in meanings), bool)
 
-    def only(self, rows: Array) -> "Table":
+    def only(self, rows: Array) -> "TextTable":
         """The table with the rows in a mask."""
         return replace(self, lines=list(compress(self.lines, rows)), rows=list(compress(self.rows, rows)))
 
