@@ -15,8 +15,8 @@ from bayesdesign.designs.schedule import measured
 from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import open_workers
 from bayesdesign.files.scenarios import Loaded, read_scenario
-from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.draws import Draws
+from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.pipeline import Pipeline
 from benchmarks import baseline
 from benchmarks.measure import command, seconds

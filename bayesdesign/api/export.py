@@ -15,8 +15,8 @@ from bayesdesign.files.scenarios import ScenarioLike, read_scenario
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.loading import load
 from bayesdesign.results.others import Export
+from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.simulation.lists import counterbalanced
-from bayesdesign.spec.scenario import OPTIMIZED
 
 
 def export(

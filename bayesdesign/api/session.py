@@ -14,13 +14,14 @@ from bayesdesign.engine.provenance import made_by
 from bayesdesign.engine.workers import open_workers, usable_cores
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder
-from bayesdesign.report.numbers import counted, duration
+from bayesdesign.report.numbers import duration
 from bayesdesign.report.progress import Bars, Notes
 from bayesdesign.results.base import Result
 from bayesdesign.results.loading import load
+from bayesdesign.scenario.scenario import Scenario
 from bayesdesign.simulation.context import Checkpoints, Context, Document
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.scenario import Scenario
+from bayesdesign.words import counted
 
 R = TypeVar("R", bound=Result)
 WORTH_SAYING, LONG = 90, 3600  # seconds

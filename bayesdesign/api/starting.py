@@ -16,9 +16,9 @@ from bayesdesign.files.scenarios import bundled_scenarios
 from bayesdesign.goals.registry import SCORERS
 from bayesdesign.model.model import Model, complete
 from bayesdesign.results.others import Listing
+from bayesdesign.scenario.schema import json_schema
 from bayesdesign.spec import goals
 from bayesdesign.spec.designs import PARADIGMS
-from bayesdesign.spec.schema import json_schema
 
 TEMPLATES = {
     "compare": "Which design tells my models apart?",

@@ -16,11 +16,11 @@ from bayesdesign.files.models import IN_MEMORY, Found, find_model
 from bayesdesign.files.trial_lists import list_files, read_lists
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import complete
+from bayesdesign.scenario.scenario import Scenario, with_value
 from bayesdesign.simulation.setup import Setup, list_key
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import ModelSettings
-from bayesdesign.spec.scenario import Scenario, with_value
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any]
 

@@ -8,14 +8,14 @@ from scipy import stats
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.replay import replayed
-from bayesdesign.goals import calibration, intervals, statistics
-from bayesdesign.goals.scorer import Cohort, Need, Samples
 from bayesdesign.goals.selection import best_models
 from bayesdesign.inference.calibration import Calibration
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities, random_effects
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring import calibration, intervals, statistics
+from bayesdesign.scoring.scorer import Cohort, Need, Samples
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtri
 
-from bayesdesign.goals.scorer import rounded
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.links import Link
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring.scorer import rounded
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.models import NEUTRAL
 

@@ -8,12 +8,12 @@ import numpy as np
 from bayesdesign.engine.compiled import Compiled, compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.goals.scorer import rounded
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.model import Model
 from bayesdesign.model.table import data_columns
 from bayesdesign.model.trials import Array, Trials
+from bayesdesign.scoring.scorer import rounded
 from bayesdesign.simulation.context import Document
 
 REPLICATES = 200  # posterior predictive data sets, or fewer if they would pass STORED

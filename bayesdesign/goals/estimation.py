@@ -7,10 +7,10 @@ import numpy as np
 
 from bayesdesign.engine.blame import blamed
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.goals import intervals
-from bayesdesign.goals.parameter import Subject, Target
-from bayesdesign.goals.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals
+from bayesdesign.scoring.parameter import Subject, Target
+from bayesdesign.scoring.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
 from bayesdesign.spec import goals
 
 _LOSSES: dict[str, Callable[[Array], Array]] = {"absolute": np.abs, "squared": np.square, "signed": np.positive}

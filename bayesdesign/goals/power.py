@@ -10,11 +10,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from bayesdesign.errors import InputError, under
-from bayesdesign.goals import intervals, statistics, validity
-from bayesdesign.goals.parameter import Measured, Target
-from bayesdesign.goals.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals, statistics, validity
+from bayesdesign.scoring.parameter import Measured, Target
+from bayesdesign.scoring.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
 from bayesdesign.spec import goals
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from bayesdesign.errors import InputError
 from bayesdesign.goals import estimation, power, selection
-from bayesdesign.goals.scorer import Scorer, Setting
+from bayesdesign.scoring.scorer import Scorer, Setting
 from bayesdesign.spec import limits
 from bayesdesign.spec.goals import Goal, ModelSelection
 

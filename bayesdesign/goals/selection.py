@@ -7,8 +7,11 @@ import numpy as np
 from scipy.special import expit, logit
 
 from bayesdesign.errors import InputError, require_known
-from bayesdesign.goals import calibration, intervals, validity
-from bayesdesign.goals.scorer import (
+from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities
+from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import calibration, intervals, validity
+from bayesdesign.scoring.scorer import (
     Cohort,
     Glance,
     Need,
@@ -18,9 +21,6 @@ from bayesdesign.goals.scorer import (
     bookkeeping,
     require_analysable,
 )
-from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities
-from bayesdesign.model.draws import Draws, seed_for
-from bayesdesign.model.trials import Array
 from bayesdesign.spec import goals
 
 FAILED = "failed"

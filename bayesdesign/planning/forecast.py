@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.goals.scorer import Need
 from bayesdesign.planning.plan import Plan
+from bayesdesign.scoring.scorer import Need
 from bayesdesign.search.stages import BROOD, RACE_FACTOR, finalist_count, generations
 from bayesdesign.simulation.pipeline import Pipeline, merge
 from bayesdesign.simulation.setup import Setup

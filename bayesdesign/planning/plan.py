@@ -9,8 +9,9 @@ from bayesdesign.designs.schedule import Schedule
 from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
-from bayesdesign.goals import intervals, validity
 from bayesdesign.model.draws import seed_for
+from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
+from bayesdesign.scoring import intervals, validity
 from bayesdesign.search.aim import Aim
 from bayesdesign.search.sequence import search_sequence
 from bayesdesign.search.stages import search_stages
@@ -19,7 +20,6 @@ from bayesdesign.simulation.describe import describe, mean_responses, require_sc
 from bayesdesign.simulation.evaluate import score
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
-from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
 from bayesdesign.sweep import grid, scoring
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 
-from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates, nominal_rate, weakest_model
-from bayesdesign.report.numbers import counted, listed, number, percent, shown
+from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.tables import estimate, truths
+from bayesdesign.scenario.scenario import OPTIMIZED
+from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates, nominal_rate, weakest_model
 from bayesdesign.simulation.context import Document
-from bayesdesign.spec.scenario import OPTIMIZED
+from bayesdesign.words import counted, listed
 
 MANY_LOST = 0.05  # the share of recruited people past which a result says how many were analysed
 

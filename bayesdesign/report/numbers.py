@@ -1,6 +1,5 @@
 """Numbers, estimates and settings as text."""
 
-from collections.abc import Iterable
 from typing import Any
 
 
@@ -50,17 +49,6 @@ def flattened(row: dict[str, Any]) -> dict[str, Any]:
         else:
             flat[key] = shown(cell) if isinstance(cell, dict | list | tuple) else cell
     return flat
-
-
-def listed(parts: Iterable[str], word: str = "and") -> str:
-    """a, b and c."""
-    *first, last = list(parts) or [""]
-    return f"{', '.join(first)} {word} {last}" if first else last
-
-
-def counted(count: float, noun: str, plural: str = "") -> str:
-    """1 trial, 2 trials."""
-    return f"{count:,.10g} {noun if count == 1 else plural or noun + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from bayesdesign.goals.intervals import proportion
-from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates, weakest_model
 from bayesdesign.report.numbers import percent
 from bayesdesign.report.page import Row, Table
+from bayesdesign.scoring.intervals import proportion
+from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates, weakest_model
 from bayesdesign.simulation.context import Document
 
 PLANNED = "as planned"

@@ -5,14 +5,14 @@ from typing import Any
 
 from bayesdesign.errors import InputError
 from bayesdesign.files.documents import to_yaml
-from bayesdesign.goals.validity import ERROR_RATES, goal_at, inflated_rates
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.pages import planning
 from bayesdesign.report.plots import designs, estimates, scores
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.results.base import Files, Result, drawn_on, pick
+from bayesdesign.scenario.scenario import OPTIMIZED
+from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates
 from bayesdesign.simulation.context import Document
-from bayesdesign.spec.scenario import OPTIMIZED
 
 
 class Evaluation(Result):

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from bayesdesign.errors import InputError
-from bayesdesign.goals.scorer import Glance, Scorer
 from bayesdesign.model.draws import seed_for
+from bayesdesign.scenario.scenario import Search
+from bayesdesign.scoring.scorer import Glance, Scorer
 from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.evaluate import glance
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
-from bayesdesign.spec.scenario import Search
 
 MARGIN = 3.0  # standard errors of the final evaluation by which the search tries to clear a requirement
 PENALTY = 4.0

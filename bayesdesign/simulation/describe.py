@@ -12,11 +12,11 @@ from bayesdesign.engine.compiled import compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import InputError
-from bayesdesign.goals.parameter import ranges
-from bayesdesign.goals.scorer import Need, Scorer, rounded
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
+from bayesdesign.scoring.parameter import ranges
+from bayesdesign.scoring.scorer import Need, Scorer, rounded
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.setup import Setup

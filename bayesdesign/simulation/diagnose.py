@@ -5,10 +5,10 @@ import numpy as np
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.engine.programs import pack
-from bayesdesign.goals import intervals
-from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
+from bayesdesign.scoring import intervals
+from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.fairness import paid_alone
 from bayesdesign.simulation.pipeline import Pipeline

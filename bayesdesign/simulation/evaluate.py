@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import under
-from bayesdesign.goals.scorer import Glance, Score
+from bayesdesign.scoring.scorer import Glance, Score
 from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup

@@ -9,9 +9,9 @@ import numpy as np
 from bayesdesign.designs.reversal import ReversalTask
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError
-from bayesdesign.goals.scorer import Cohort, Need
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.table import data_columns
+from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.scaling import declared_responses, file_scale

@@ -12,12 +12,12 @@ from bayesdesign.designs.schedule import Schedule, measured
 from bayesdesign.engine.compiled import Derived, Simulator, compile_model
 from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import Workers
-from bayesdesign.goals.scorer import Cohort, Need, Sample
 from bayesdesign.inference.analysis import Fitter, fitter_for
 from bayesdesign.inference.fits import Fits, Flag
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array, Trials
+from bayesdesign.scoring.scorer import Cohort, Need, Sample
 from bayesdesign.simulation.context import Advance
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement

@@ -12,7 +12,7 @@ from bayesdesign.errors import under
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale, among, has_losses, is_continuous, outcome_unit
 from bayesdesign.model.trials import Array, Task, Trials
-from bayesdesign.spec.scenario import Scenario
+from bayesdesign.scenario.scenario import Scenario
 
 
 def declared_outcomes(scenario: Scenario) -> Scale | None:

@@ -10,11 +10,11 @@ import numpy as np
 from bayesdesign.designs.exact import apportion
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError, under
-from bayesdesign.goals.scorer import Scorer
+from bayesdesign.scenario.scenario import Scenario, Sweep, with_value
+from bayesdesign.scoring.scorer import Scorer
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.scenario import Scenario, Sweep, with_value
 
 _SWEPT = ("models", "goals", "designs", "measurement", "analysis")
 

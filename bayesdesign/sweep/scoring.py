@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.errors import under
-from bayesdesign.goals import validity
 from bayesdesign.model.draws import seed_for
+from bayesdesign.scenario.scenario import Sweep
+from bayesdesign.scoring import validity
 from bayesdesign.simulation.context import Advance, Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
-from bayesdesign.spec.scenario import Sweep
 from bayesdesign.sweep.grid import Cell, is_choice
 
 _KEPT = (

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
-from bayesdesign.report.methods.words import exact, span
-from bayesdesign.report.numbers import counted, listed, shown
+from bayesdesign.report.numbers import shown
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, exact, listed, span
 
 _COUNTS = {
     "Missed": ("missed trial", "which we did not score"),

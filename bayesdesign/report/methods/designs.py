@@ -8,11 +8,11 @@ from bayesdesign.designs.cues import split_label
 from bayesdesign.designs.exact import Exact
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
 from bayesdesign.model.trials import Array
-from bayesdesign.report.methods.words import clauses, exact, share, span
-from bayesdesign.report.numbers import counted, listed, number
+from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.designs import Design, Measurement, Stage
+from bayesdesign.words import clauses, counted, exact, listed, share, span
 
 _PROBES = "On a probe trial the response was scored, no outcome was given and nothing was learned."
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
-from bayesdesign.report.methods.words import exact, share
-from bayesdesign.report.numbers import counted, listed
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, exact, listed, share
 
 _COMPASS = "(Beeckmans et al., 2023)"
 _LOSSES = {

@@ -1,8 +1,8 @@
 """How people were measured and fitted, and how a model was selected."""
 
 from bayesdesign.report.methods.priors import Wording
-from bayesdesign.report.methods.words import exact, share
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import exact, share
 
 EVIDENCE = {
     "bic": "the Bayesian information criterion (BIC)",

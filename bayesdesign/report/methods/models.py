@@ -1,9 +1,8 @@
 """The models, and the populations that simulated people were drawn from."""
 
 from bayesdesign.report.methods.priors import Wording, stock
-from bayesdesign.report.methods.words import exact
-from bayesdesign.report.numbers import listed
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import exact, listed
 
 _RESPONSES = {
     "gaussian": "Responses were normally distributed around a linear function of the model's prediction, whose "

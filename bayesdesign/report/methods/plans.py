@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
-from bayesdesign.goals.intervals import proportion
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import designs, goals, inference, models, variations
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
-from bayesdesign.report.numbers import counted, listed, shown
+from bayesdesign.report.numbers import shown
 from bayesdesign.report.tables import truths
+from bayesdesign.scoring.intervals import proportion
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, listed
 
 _ASSUMED = (
     "The figures assume that the models and their parameters' distributions describe real participants, and the "

@@ -12,11 +12,11 @@ from bayesdesign.files.models import Found, find_model, stock_models
 from bayesdesign.model.priors import Domain, Prior
 from bayesdesign.model.responses import REAL, RESPONSES, SMALLEST_SD
 from bayesdesign.model.scale import neutral_value
-from bayesdesign.report.methods.words import clauses, exact, were
-from bayesdesign.report.numbers import listed, number
+from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.models import NEUTRAL, Distribution
+from bayesdesign.words import clauses, exact, listed, were
 
 _FAMILIES = {
     "TruncatedNormal": "normal",

@@ -1,7 +1,7 @@
 """The works and the software that the methods cite."""
 
-from bayesdesign.report.numbers import listed
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import listed
 
 _REFERENCES = {
     "Beeckmans": "Beeckmans, M., Huycke, P., Verguts, T., & Verbeke, P. (2023). How much data do we need to "

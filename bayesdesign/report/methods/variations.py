@@ -3,16 +3,16 @@
 from collections.abc import Iterator
 from typing import Any
 
-from bayesdesign.goals.validity import goal_at
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
-from bayesdesign.report.methods.words import clauses, exact, share
-from bayesdesign.report.numbers import counted, listed, number
+from bayesdesign.report.numbers import number
+from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES
+from bayesdesign.scoring.validity import goal_at
 from bayesdesign.search.stages import generations
 from bayesdesign.simulation.context import Document
-from bayesdesign.spec.scenario import OPTIMIZED, OPTIMIZED_STAGES
 from bayesdesign.sweep.grid import is_choice
+from bayesdesign.words import clauses, counted, exact, listed, share
 
 _SETTINGS = {
     "trials": "the number of trials",

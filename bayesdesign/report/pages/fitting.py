@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from functools import partial
 
-from bayesdesign.goals.validity import inflated_rates
 from bayesdesign.inference.fits import RHAT
 from bayesdesign.inference.group import INCONCLUSIVE
 from bayesdesign.report import answer, methods
-from bayesdesign.report.numbers import counted, listed, number, shown
+from bayesdesign.report.numbers import number, shown
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import flag_counts
+from bayesdesign.scoring.validity import inflated_rates
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, listed
 
 _OWN_COLUMNS = ("participant", "group", "model", "loglik", "bic", "aic", "log_evidence", "best", "scored")
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesdesign.report import answer, methods
-from bayesdesign.report.numbers import counted, duration, listed, number
+from bayesdesign.report.numbers import duration, number
 from bayesdesign.report.page import Figure, Page, Section, Table
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import estimate, flag_counts
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, listed
 
 MOST_STATED = 10  # rows that the answer of compass spells out
 

@@ -6,11 +6,12 @@ from functools import partial
 from itertools import combinations, product
 
 from bayesdesign.report import answer, methods, tables
-from bayesdesign.report.numbers import listed, shown
+from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.simulation.context import Document
-from bayesdesign.spec.scenario import OPTIMIZED
+from bayesdesign.words import listed
 
 MOST_DESIGNS = 12  # that get figures of their own, the optimised one included
 MOST_HEAT_MAPS = 36

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bayesdesign.goals.validity import ERROR_RATES
 from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
+from bayesdesign.scenario.scenario import OPTIMIZED
+from bayesdesign.scoring.validity import ERROR_RATES
 from bayesdesign.simulation.context import Document
-from bayesdesign.spec.scenario import OPTIMIZED
 
 
 def _value_axis(axis: object, example: Document) -> None:

@@ -2,7 +2,21 @@
 
 from collections.abc import Iterable
 
-from bayesdesign.report.numbers import listed
+
+def listed(parts: Iterable[str], word: str = "and") -> str:
+    """a, b and c."""
+    *first, last = list(parts) or [""]
+    return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    """1 trial, 2 trials."""
+    return f"{count:,.10g} {noun if count == 1 else plural or noun + 's'}"
+
+
+def people(count: float) -> str:
+    """1 person, 2 people."""
+    return counted(count, "person", "people")
 
 
 def exact(value: float) -> str:

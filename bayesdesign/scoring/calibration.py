@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.goals.scorer import Cohort, Need, Samples, Score
 from bayesdesign.inference.calibration import Calibration
 from bayesdesign.inference.fits import Fits
 from bayesdesign.model.model import Model
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring.scorer import Cohort, Need, Samples, Score
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.models import Distribution
 

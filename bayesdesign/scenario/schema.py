@@ -3,7 +3,7 @@
 import copy
 from typing import Any
 
-from bayesdesign.spec.scenario import Scenario
+from bayesdesign.scenario.scenario import Scenario
 
 _RANGE = {"type": "array", "items": {"type": "number"}, "minItems": 2, "maxItems": 2}
 _FREE = [{"const": "free"}, {"type": "object", "properties": {"free": _RANGE}, "required": ["free"]}]

@@ -7,12 +7,12 @@ import numpy as np
 
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known, under
-from bayesdesign.goals import intervals
-from bayesdesign.goals.quantity import Quantity, moments
-from bayesdesign.goals.scorer import Cohort, Need, Sample, Samples, Score, Setting, bookkeeping, rounded
 from bayesdesign.model.model import Model
 from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals
+from bayesdesign.scoring.quantity import Quantity, moments
+from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Score, Setting, bookkeeping, rounded
 from bayesdesign.spec.goals import OneModel, OneQuantity
 
 PLOTTED_PEOPLE = 400

@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from bayesdesign.goals.scorer import Score
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring.scorer import Score
 
 ERROR_RATES = {
     "false_positive_rate": "false positives",

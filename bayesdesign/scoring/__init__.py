@@ -1,0 +1,1 @@
+"""What goals are built from: simulated people, statistics, intervals and typed scores."""
