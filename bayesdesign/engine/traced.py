@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from functools import cache, reduce
+from functools import partial, partialmethod
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
-from scipy import special
 
+from bayesdesign.engine import arrays, indexing
+from bayesdesign.engine.special import SPECIAL
 from bayesdesign.engine.symbols import Node, Value, apply
 from bayesdesign.errors import InputError
 
@@ -30,7 +31,7 @@ class Traced(NDArrayOperatorsMixin):
         return _ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        return _function(function, args, options)
+        return call(function, args, options)
 
     def __bool__(self) -> NoReturn:
         raise InputError(
@@ -43,14 +44,17 @@ class Traced(NDArrayOperatorsMixin):
 
     def __index__(self) -> NoReturn:
         raise InputError(
-            "a value that depends on parameters, state or outcome is used as an index or a whole number.",
-            "Keep a vector of 0 and 1, such as np.eye(n)[choice], and multiply by it.",
+            "a value that depends on parameters, state or outcome is used as a plain whole number.",
+            "Write x.astype(int) for int(x), and np.take(table, i) to look it up in a list or in `cues`.",
         )
+
+    def __round__(self, decimals: int = 0) -> Any:
+        return np.round(self, decimals)
 
     def __getattr__(self, name: str) -> Any:
         if name in _RULES:  # NumPy calls x.exp() and the like on the items of a plain object array
             return lambda *others: _RULES[name](self, *others)
-        if name in ("sum", "mean", "max", "min", "copy", "item", "clip", "astype"):
+        if name in ("sum", "mean", "max", "min", "copy", "item", "clip", "astype", "round", "any", "all"):
             return getattr(symbolic(self), name)
         raise AttributeError(name)
 
@@ -62,13 +66,49 @@ class TracedArray(np.ndarray):
         return _ufunc(ufunc, method, inputs, options)
 
     def __array_function__(self, function: Any, types: Any, args: Any, options: Any) -> Any:
-        return _function(function, args, options)
+        return call(function, args, options)
 
     def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(_concrete_index(key))
+        parts = _index_parts(key)
+        at = _first_traced(parts)
+        if at is None:
+            return super().__getitem__(parts)
+        before, position, after = parts[:at], parts[at], parts[at + 1 :]
+        if isinstance(position, Traced) and not position.boolean:
+            return indexing.read(self, before, position, after)
+        if len(parts) > 1 or _is_mask(position):
+            raise _unknown_items()
+        rows = symbolic([_plain(self[each]).tolist() for each in position.flat])
+        return rows.reshape(position.shape + self.shape[1:])
 
     def __setitem__(self, key: Any, value: Any) -> None:
-        super().__setitem__(_concrete_index(key), _plain(value) if np.ndim(value) else _plain(value).item())
+        parts = _index_parts(key)
+        at = _first_traced(parts)
+        if at is None:
+            super().__setitem__(parts, _plain(value) if np.ndim(value) else _plain(value).item())
+        elif isinstance(parts[at], Traced) and not parts[at].boolean:
+            indexing.assign(self, parts[:at], parts[at], parts[at + 1 :], value)
+        elif len(parts) == 1 and _is_mask(parts[0]) and parts[0].shape == self.shape and not np.ndim(value):
+            self[...] = np.where(parts[0], value, self)
+        else:
+            raise _unknown_items()
+
+    def _as_function(self, function: Any, *args: Any, **options: Any) -> Any:
+        return call(function, (self, *args), options)
+
+    argmax: Any = partialmethod(_as_function, np.argmax)
+    argmin: Any = partialmethod(_as_function, np.argmin)
+    argsort: Any = partialmethod(_as_function, np.argsort)
+    searchsorted: Any = partialmethod(_as_function, np.searchsorted)
+    round: Any = partialmethod(_as_function, np.round)
+    take: Any = partialmethod(_as_function, np.take)
+    var: Any = partialmethod(_as_function, np.var)
+    std: Any = partialmethod(_as_function, np.std)
+    any: Any = partialmethod(_as_function, np.any)
+    all: Any = partialmethod(_as_function, np.all)
+
+    def sort(self, *args: Any, **options: Any) -> None:
+        self[...] = np.sort(self, *args, **options)
 
     def astype(self, dtype: Any, *args: Any, **options: Any) -> Any:
         return self * 1.0 if np.dtype(dtype).kind == "f" else (self != 0) if dtype is bool else np.trunc(self)
@@ -96,14 +136,31 @@ def traced(value: Value) -> Any:
     return Traced(value) if isinstance(value, Node) else np.float64(value)
 
 
-def _concrete_index(key: Any) -> Any:
+def _index_parts(key: Any) -> tuple[Any, ...]:
+    """An index by axis. Numbers that turned out to be known, which tracing holds as floats, become whole again."""
+    parts = []
     for part in key if isinstance(key, tuple) else (key,):
-        if isinstance(part, Traced | TracedArray):
-            raise InputError(
-                "an array is indexed by a value that depends on parameters, state or outcome.",
-                "Write np.where(condition, a, b), or multiply by a vector of 0 and 1 such as np.eye(n)[choice].",
-            )
-    return key
+        if isinstance(part, list) and any(isinstance(item, Traced) for item in part):
+            part = symbolic(part)
+        if isinstance(part, TracedArray) and not any(isinstance(item, Traced) for item in part.flat):
+            part = np.asarray(part, dtype=bool if _is_mask(part) else int)
+        parts.append(int(part) if isinstance(part, float) and part.is_integer() else part)
+    return tuple(parts)
+
+
+def _first_traced(parts: tuple[Any, ...]) -> int | None:
+    return next((at for at, part in enumerate(parts) if isinstance(part, Traced | TracedArray)), None)
+
+
+def _is_mask(part: Any) -> bool:
+    return all(map(_is_boolean, _plain(part).flat))
+
+
+def _unknown_items() -> InputError:
+    return InputError(
+        "several items are picked by a value that depends on parameters, state or outcome.",
+        "Write np.where(condition, a, b), or index by one whole number at a time.",
+    )
 
 
 def _plain(items: Any) -> np.ndarray:
@@ -172,31 +229,6 @@ def _logaddexp(a: Any, b: Any) -> Any:
     return larger + _log(1 + _exp(smaller - larger))
 
 
-def _magnitude(x: Any) -> Any:
-    """abs(x) for a rule that also tests x < 0, so that both take the same side at 0."""
-    return _select(_less(x, 0), -x, x)
-
-
-def _expit(x: Any) -> Any:
-    small = _exp(-_magnitude(x))
-    return _select(_less(x, 0), small, 1.0) / (1 + small)
-
-
-@cache
-def _erfc_series() -> np.ndarray:
-    """Chebyshev coefficients of erfcx(x) / t in 2t - 1, where t = 2 / (2 + x) maps x >= 0 onto (0, 1]."""
-    return np.polynomial.chebyshev.chebinterpolate(lambda u: special.erfcx(4 / (u + 1) - 2) * 2 / (u + 1), 30)
-
-
-def _erfc(x: Any) -> Any:
-    t = 2 / (2 + _magnitude(x))
-    later = last = 0.0
-    for coefficient in _erfc_series()[:0:-1]:
-        later, last = last, (4 * t - 2) * last - later + coefficient
-    tail = t * ((2 * t - 1) * last - later + _erfc_series()[0]) * _exp(-x * x)
-    return _select(_less(x, 0), 2 - tail, tail)
-
-
 def _both(a: Any, b: Any) -> Any:
     return _select(a, _truth(b), False)
 
@@ -231,18 +263,10 @@ _RULES: dict[str, Callable[..., Any]] = {
     "cos": _operation("cos"),
     "exp": _exp,
     "exp2": lambda a: _exp(a * math.log(2)),
-    "expm1": lambda a: _exp(a) - 1,
     "log": _log,
     "log2": lambda a: _log(a) / math.log(2),
     "log10": lambda a: _log(a) / math.log(10),
-    "log1p": lambda a: _log(1 + a),
     "logaddexp": _logaddexp,
-    "tanh": lambda a: 2 * _expit(2 * a) - 1,
-    "expit": _expit,
-    "logit": lambda a: _log(a / (1 - a)),
-    "erfc": _erfc,
-    "erf": lambda a: 1 - _erfc(a),
-    "ndtr": lambda a: _erfc(-a / math.sqrt(2)) / 2,
     "maximum": _maximum,
     "fmax": _maximum,
     "minimum": _minimum,
@@ -259,8 +283,17 @@ _RULES: dict[str, Callable[..., Any]] = {
     "logical_or": _either,
     "bitwise_or": _either,
     "logical_not": lambda a: _equal(a, 0),
+    "logical_xor": lambda a, b: _equal(_truth(a), _equal(b, 0)),
     "invert": lambda a: _equal(a, 0),
+    **SPECIAL,
 }
+
+
+def _special(ufunc: Any, *numbers: Any) -> Any:
+    """Numbers that are all known go to the original."""
+    if any(isinstance(number, Traced) for number in numbers):
+        return SPECIAL[ufunc.__name__](*(traced(value_of(number)) for number in numbers))
+    return ufunc(*map(float, numbers))
 
 
 def _ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, Any]) -> Any:
@@ -268,15 +301,17 @@ def _ufunc(ufunc: Any, method: str, inputs: tuple[Any, ...], options: dict[str, 
     target = options.pop("out", (None,))[0]
     if options.pop("where", True) is not True or method == "at":
         raise InputError(f"np.{name} is applied to only some items.", "Write np.where(condition, a, b).")
+    rule: Any = partial(_special, ufunc) if name in SPECIAL else _RULES.get(name)
     if name == "matmul":
         result = np.matmul(*map(_plain, inputs))
-    elif name not in _RULES:
+    elif rule is None:
         raise InputError(f"np.{name} cannot be traced.", f"Write it with these: {', '.join(sorted(_RULES))}.")
     elif method == "__call__" and not any(isinstance(each, np.ndarray | list | tuple) for each in inputs):
-        result = _RULES[name](*inputs)
+        result = rule(*inputs)
     else:
         options.pop("dtype", None)
-        rule = _plus if name == "add" and method in ("reduce", "accumulate") else _RULES[name]  # sums do count
+        if name == "add" and method in ("reduce", "accumulate"):  # sums do count conditions
+            rule = _plus
         over_items = np.frompyfunc(rule, len(inputs) if method == "__call__" else 2, 1, identity=ufunc.identity)
         result = getattr(over_items, method)(*map(_plain, inputs), **options)
     if target is None:
@@ -297,7 +332,14 @@ def _clip(items: Any, a_min: Any = None, a_max: Any = None, **named: Any) -> Any
     return items if high is None else np.minimum(items, high)
 
 
-def _filled(like: Any, fill_value: Any, dtype: Any = None) -> Any:
+def _first_that_holds(condlist: Any, choicelist: Any, default: Any = 0) -> Any:
+    for condition, choice in reversed(list(zip(condlist, choicelist, strict=True))):
+        default = _where(condition, choice, default)
+    return default
+
+
+def filled(like: Any, fill_value: Any, dtype: Any = None) -> Any:
+    """An object array of the same shape as ``like``."""
     return np.array(np.broadcast_to(_plain(fill_value), _plain(like).shape))
 
 
@@ -307,25 +349,30 @@ def _norm(items: Any, ord: None = None, axis: Any = None) -> Any:
     return np.sqrt(np.sum(items * items, axis=axis))
 
 
-_FUNCTIONS: dict[Any, Callable[..., Any]] = {
-    np.where: _where,
-    np.clip: _clip,
-    np.full_like: _filled,
-    np.zeros_like: lambda like, dtype=None: _filled(like, 0.0),
-    np.ones_like: lambda like, dtype=None: _filled(like, 1.0),
-    np.linalg.norm: _norm,
-    np.any: lambda items: reduce(_either, _plain(items).flat, False),
-    np.all: lambda items: reduce(_both, _plain(items).flat, True),
-    np.mean: lambda items, *args, **options: symbolic(items).mean(*args, **options),
+def _on_array(function: Callable[..., Any], items: Any, /, *args: Any, **options: Any) -> Any:
+    return function(symbolic(items), *args, **options)
+
+
+_METHODS = {np.amax: "max", np.amin: "min"} | {
+    getattr(np, name): name for name in ("sum", "prod", "mean", "max", "min", "cumsum", "cumprod")
 }
-_BY_METHOD = (np.sum, np.prod, np.max, np.amax, np.min, np.amin, np.cumsum, np.cumprod)
+FUNCTIONS: dict[Any, Callable[..., Any]] = {
+    np.where: _where,
+    np.select: _first_that_holds,
+    np.clip: partial(_on_array, _clip),
+    np.full_like: filled,
+    np.zeros_like: lambda like, dtype=None: filled(like, 0.0),
+    np.ones_like: lambda like, dtype=None: filled(like, 1.0),
+    np.linalg.norm: _norm,
+    **{function: partial(_on_array, getattr(TracedArray, name)) for function, name in _METHODS.items()},
+    **{function: partial(_on_array, rewritten) for function, rewritten in arrays.REWRITTEN.items()},
+}
 
 
-def _function(function: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
-    if function in _FUNCTIONS:
-        return _wrap(_FUNCTIONS[function](*args, **options))
-    if function in _BY_METHOD:
-        return getattr(symbolic(args[0]), function.__name__.removeprefix("a"))(*args[1:], **options)
+def call(function: Any, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """A NumPy or SciPy function, on arguments that hold traced numbers."""
+    if function in FUNCTIONS:
+        return _wrap(FUNCTIONS[function](*args, **options))
     if function.__module__.startswith("numpy.linalg"):
         raise InputError(f"np.linalg.{function.__name__} cannot be traced.", "Write the update with @ and np.outer.")
     return _wrap(function(*_unwrap(args), **{key: _unwrap(value) for key, value in options.items()}))
