@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from bayesdesign.words import counted
+
 
 def percent(share: float) -> str:
     """A share that is not quite 0 or 1 is never rounded to it."""
