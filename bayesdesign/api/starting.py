@@ -13,11 +13,10 @@ from bayesdesign.files.documents import read_yaml
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.models import find_model, stock_models
 from bayesdesign.files.scenarios import bundled_scenarios
-from bayesdesign.goals.registry import SCORERS
 from bayesdesign.model.model import Model, complete
 from bayesdesign.results.others import Listing
+from bayesdesign.scenario.goals import GOALS
 from bayesdesign.scenario.schema import json_schema
-from bayesdesign.spec import goals
 from bayesdesign.spec.designs import PARADIGMS
 
 TEMPLATES = {
@@ -76,10 +75,7 @@ def available() -> Listing:
         ],
         "models": models,
         "paradigms": [{"name": name, "notation": notation} for name, notation in PARADIGMS.items()],
-        "goals": [
-            {"type": name, "description": str(getattr(goals, name.title().replace("_", "")).__doc__)}
-            for name in SCORERS
-        ],
+        "goals": [{"type": name, "description": goal.__doc__} for name, goal in GOALS.items()],
         "templates": [{"name": name, "question": question} for name, question in TEMPLATES.items()],
     }
     session = Session("list", {})

@@ -8,34 +8,34 @@ from scipy import stats
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.replay import replayed
-from bayesdesign.goals.selection import best_models
+from bayesdesign.goals.model_selection import ModelSelection
 from bayesdesign.inference.calibration import Calibration
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities, random_effects
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import calibration, intervals, statistics
+from bayesdesign.scoring.evidence import best_models
 from bayesdesign.scoring.scorer import Cohort, Need, Samples
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
-from bayesdesign.spec.goals import ModelSelection
 
 FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winner rate
 
 
 def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> Document:
     """The group's model, by the rule of the scenario's model-selection goal for a group, or else the default one."""
-    goals = [goal for goal in setup.scenario.goals.values() if goal.type == "model_selection"]
-    spec = max(goals, key=lambda goal: (goal.participants or 1) > 1, default=ModelSelection(type="model_selection"))
+    goals = [goal for goal in setup.scenario.goals.values() if isinstance(goal, ModelSelection)]
+    spec = max(goals, key=lambda goal: goal.headcount() > 1, default=ModelSelection(type="model_selection"))
     names = [name for name in fits if name in (spec.models or fits)]
     rehearsal = _Rehearsal(setup, dataset, {name: fits[name] for name in names}, context)
     calibrate, recorded = None, {}
     if calibration.is_wanted(spec.calibrate, setup.scenario.analysis.calibrate, len(dataset.people)):
         needs = calibration.needs(rehearsal.models, len(dataset.people))
         calibrate = calibration.learn(needs, rehearsal.gather(needs, "Calibrating the evidence"))
-        recorded = {"calibration": calibration.described(needs) | {"simulated_on": rehearsal.source}}
+        recorded = {"calibration": calibration.described(needs, rehearsal.source).document()}
     raw = calibration.evidence([fits[name] for name in names], None)
     evidence = calibration.evidence([fits[name] for name in names], calibrate)
     included = np.isfinite(evidence.sum(axis=1))
@@ -103,13 +103,13 @@ class _Rehearsal:
         probabilities = model_probabilities(by_study, np.isfinite(by_study.sum(axis=2)), spec.rule)
         named = probabilities.max(axis=1) > spec.threshold
         evidence = "bic" if calibrate else self.setup.scenario.analysis.evidence
-        return intervals.share(named) | {"simulated_on": self.source, "evidence": evidence}
+        return intervals.share(named).document() | {"simulated_on": self.source, "evidence": evidence}
 
 
 def _mean(estimates: Array, separate: bool, within: tuple[float, float]) -> Document | float | None:
     """Pooled estimates are drawn towards one another, so a t interval of their mean would be too narrow."""
     if separate and len(estimates) > 1:
-        return intervals.mean(estimates, within)
+        return intervals.mean(estimates, within).document()
     return float(estimates.mean()) if len(estimates) else None
 
 

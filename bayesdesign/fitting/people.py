@@ -10,11 +10,11 @@ import numpy as np
 from bayesdesign.engine.programs import pack
 from bayesdesign.fitting import comparison, population, predictions
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.goals.selection import best_models
 from bayesdesign.inference.analysis import fitter_for
 from bayesdesign.inference.fits import Fits, Flag, count_flags
 from bayesdesign.inference.posterior import DIAGNOSTICS, Posterior, PosteriorFitter
 from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.scoring.evidence import best_models
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.describe import settled
 from bayesdesign.simulation.pipeline import job_size, spans

@@ -1,1 +1,1 @@
-"""From estimates and truth to a score with its interval."""
+"""One file per goal, with its settings, scorer, score and wording. See ``Goal`` in scoring/goal.py."""

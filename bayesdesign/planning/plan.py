@@ -10,6 +10,7 @@ from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
 from bayesdesign.model.draws import seed_for
+from bayesdesign.scenario.goals import read_score
 from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
 from bayesdesign.scoring import intervals, validity
 from bayesdesign.search.aim import Aim
@@ -126,7 +127,9 @@ class Plan:
         comparisons = []
         for design in self.schedules:
             for goal in search.goals:
-                compared = intervals.compare(won[goal], scores[design][goal])
+                compared = intervals.compare(
+                    read_score(won[goal]).estimate, read_score(scores[design][goal]).estimate
+                ).document()
                 even = 1 if compared["measure"] == "odds_ratio" else 0
                 side = (compared["interval"][0] > even) - (compared["interval"][1] < even)
                 verdict = {1: "better", 0: "unclear", -1: "worse"}[side * won[goal]["direction"]]

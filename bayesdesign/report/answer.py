@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.tables import estimate, truths
+from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates, nominal_rate, weakest_model
 from bayesdesign.simulation.context import Document
@@ -14,22 +15,7 @@ MANY_LOST = 0.05  # the share of recruited people past which a result says how m
 
 def measure(goal: Document) -> str:
     """What a goal's value is."""
-    people = counted(goal.get("participants", 1), "person", "people")
-    match goal["type"]:
-        case "model_selection" if goal.get("participants", 1) > 1:
-            return f"chance of the right conclusion about the model from {people}"
-        case "model_selection":
-            return "chance of selecting a person's true model"
-        case "estimation_error":
-            return f"{'bias' if goal['loss'] == 'signed' else 'mean ' + goal['loss'] + ' error'} of {goal['parameter']}"
-        case "internal_correlation":
-            return f"power to recover {goal['parameter']} at r \u2265 {goal['threshold']:g} in {people}"
-        case "external_correlation":
-            return f"power to detect a correlation of {goal['correlation']:g} with {goal['parameter']} in {people}"
-        case "group_difference":
-            groups = listed(f"{name} ({group['participants']})" for name, group in goal["groups"].items())
-            return f"power to detect a difference in {goal['parameter']} between {groups}"
-    return f"mean of {goal['function'].rpartition(':')[2]}"
+    return read_goal(goal).measure()
 
 
 def _lost(people: Document) -> str:

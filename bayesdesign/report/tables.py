@@ -68,7 +68,7 @@ def belief(document: Document) -> Table:
 def outsiders(document: Document) -> Table:
     rows = [
         {"truth": truth, "design": design, "goal": goal, "generator": generator, "selected": selected}
-        | {"share": proportion(count, sum(counts.values()))}
+        | {"share": proportion(count, sum(counts.values())).document()}
         for truth, designs in document.get("robustness", {}).items()
         for design, goals in designs.items()
         for goal, score in goals.items()

@@ -16,6 +16,7 @@ from bayesdesign.report import figures, html
 from bayesdesign.report.page import Page, Panel
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.report.progress import Notes
+from bayesdesign.scoring.record import Record
 from bayesdesign.simulation.context import Document
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ Files = Iterator[tuple[str, str | bytes | Callable[[Path], object]]]  # each one
 
 def json_ready(part: Any, without: tuple[str, ...] = ()) -> Any:
     """Plain data in which NaN is None, without some keys at any depth."""
+    if isinstance(part, Record):
+        part = part.stored()
     if isinstance(part, dict):
         return {key: json_ready(value, without) for key, value in part.items() if key not in without}
     if isinstance(part, list | tuple):

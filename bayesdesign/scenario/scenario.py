@@ -8,12 +8,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from bayesdesign.errors import InputError, Key, require_known
+from bayesdesign.scenario.goals import AnyGoal
 from bayesdesign.scenario.migration import migrated
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Number, Positive, Simulations, Spec, Whole
 from bayesdesign.spec.data import Data
 from bayesdesign.spec.designs import Design, Measurement
-from bayesdesign.spec.goals import Goal
 from bayesdesign.spec.models import Analysis, ModelSettings, ModelUse
 
 OPTIMIZED = "optimized"
@@ -141,7 +141,7 @@ class Scenario(Spec):
     """as_written plans with outcomes from -1 to 1 as they are, a neutral value of 0.5, and unstretched priors."""
     simulations: Simulations = 1000
     """Simulated studies behind each reported figure; for model selection, per generating model."""
-    goals: dict[Name, Goal] = Field(default_factory=dict)
+    goals: dict[Name, AnyGoal] = Field(default_factory=dict)
     designs: dict[Name, Design] = Field(default_factory=dict)
     search: Search | None = None
     sweep: Sweep | None = None
@@ -157,7 +157,7 @@ class Scenario(Spec):
     @model_validator(mode="after")
     def _names_exist(self) -> Self:
         for name, spec in self.goals.items():
-            for model in getattr(spec, "models", None) or ():
+            for model in spec.compared_models(list(self.models)):
                 require_known("model", model, self.models, ("goals", name, "models"))
         if self.search:
             for key in ("maximize", "minimize", "require"):
@@ -175,11 +175,7 @@ class Scenario(Spec):
     @property
     def most_participants(self) -> int:
         """The largest study that a goal asks about."""
-        sizes = [getattr(goal, "participants", None) or 1 for goal in self.goals.values()]
-        for goal in self.goals.values():
-            if goal.type == "group_difference":
-                sizes.append(sum(group.participants for group in goal.groups.values()))
-        return max(sizes, default=1)
+        return max((goal.headcount() for goal in self.goals.values()), default=1)
 
 
 def with_value(document: Any, dotted: str, value: Any) -> Any:

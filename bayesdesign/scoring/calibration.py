@@ -16,7 +16,8 @@ from bayesdesign.model.model import Model
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
-from bayesdesign.scoring.scorer import Cohort, Need, Samples, Score
+from bayesdesign.scoring.evidence import Calibrated
+from bayesdesign.scoring.scorer import Cohort, Need, Samples
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.models import Distribution
 
@@ -133,6 +134,6 @@ def evidence(fits: Sequence[Fits], calibrate: Calibration | None) -> Array:
     return calibrate(_by_bic(fits)) if calibrate else np.column_stack([each.log_evidence for each in fits])
 
 
-def described(wanted: Sequence[Need]) -> Score:
+def described(wanted: Sequence[Need], simulated_on: str | None = None) -> Calibrated:
     """What a result records of its calibration."""
-    return {"people": wanted[0].people, "evidence": "bic"}
+    return Calibrated(people=wanted[0].people, evidence="bic", simulated_on=simulated_on)

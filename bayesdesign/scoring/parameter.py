@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypedDict
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from bayesdesign.model.model import Model
 from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals
+from bayesdesign.scoring.parameter_goal import OneModel, OneQuantity
 from bayesdesign.scoring.quantity import Quantity, moments
-from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Score, Setting, bookkeeping, rounded
-from bayesdesign.spec.goals import OneModel, OneQuantity
+from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Setting, bookkeeping, rounded
+from bayesdesign.scoring.scores import Drawn, FlagCounts, Headcount, PlottedPeople, RecoveredParameter, Recovery
 
 PLOTTED_PEOPLE = 400
 
@@ -21,6 +23,16 @@ PLOTTED_PEOPLE = 400
 def ranges(model: Model) -> dict[str, intervals.Range]:
     """The values that each parameter can take."""
     return RESPONSES[model.response].domains | dict(model.learner.domains)
+
+
+class Details(TypedDict):
+    """The fields of a ``ParameterScore`` that do not depend on the goal."""
+
+    model: str
+    fit_with: str
+    people: Headcount
+    fits: dict[str, FlagCounts]
+    recovery: Recovery
 
 
 class Subject:
@@ -51,14 +63,15 @@ class Subject:
         low, high = ranges(self.cohort.generator).get(true, intervals.ANY)
         return (prior.lower - high, prior.upper - low) if prior else intervals.ANY
 
-    def details(self, samples: Sequence[Sample]) -> Score:
+    def details(self, samples: Sequence[Sample]) -> Details:
         """Who was analysed, how their fits went, and how well every fitted parameter was recovered."""
         studies = self.setting.simulations
         analysed = sum(np.count_nonzero(sample.stayed & sample.fits[self.fitted].ok) for sample in samples)
+        recruited = sum(len(sample.truth) for sample in samples) // studies
         return {
             "model": self.name,
             "fit_with": self.fitted,
-            "people": {"recruited": sum(len(s.truth) for s in samples) // studies, "analysed": analysed / studies},
+            "people": Headcount(recruited=recruited, analysed=analysed / studies),
             "fits": bookkeeping(samples, [self.fitted]),
             "recovery": recovery(samples, self),
         }
@@ -75,9 +88,9 @@ class Measured:
     analysed: Array
 
     @property
-    def drawn(self) -> Score:
+    def drawn(self) -> Drawn:
         """The mean and SD of the true values."""
-        return {"mean": float(self.true.mean()), "sd": float(self.true.std())}
+        return Drawn(mean=float(self.true.mean()), sd=float(self.true.std()))
 
 
 class Target(Subject):
@@ -119,7 +132,7 @@ class Target(Subject):
         return Measured(sample, *(column.reshape(-1, people) for column in columns))
 
 
-def recovery(samples: Sequence[Sample], subject: Subject) -> Score:
+def recovery(samples: Sequence[Sample], subject: Subject) -> Recovery:
     """True against estimated values of every free or derived quantity, and how their errors trade off."""
     fitted = subject.fitted
     fits = samples[0].fits[fitted]
@@ -134,17 +147,21 @@ def recovery(samples: Sequence[Sample], subject: Subject) -> Score:
         estimated = column([sample.fits[fitted].estimates for sample in samples], j)
         finite = np.isfinite(estimated)
         shown = slice(None, None, max(1, len(estimated) // PLOTTED_PEOPLE))
-        rows[name] = row = {
-            "estimate": intervals.mean(estimated[finite], subject.estimate_range(name, estimated[finite])),
-            "_samples": {"estimated": rounded(estimated[shown])},
-        }
-        row["at_bound"] = intervals.share(column([sample.fits[fitted].at_bound for sample in samples], j))
+        plotted_truth = bias = rmse = correlation = None
         if name in samples[0].names:
             true = column([sample.truth for sample in samples], samples[0].names.index(name))
             errors[name] = np.where(finite, estimated - true, 0).astype(np.float32)
-            row["bias"] = intervals.mean((estimated - true)[finite], subject.error_range(name, name))
-            row["rmse"] = intervals.root_mean_square((estimated - true)[finite], subject.error_range(name, name))
-            row["correlation"] = intervals.correlation(true[finite], estimated[finite])
-            row["_samples"]["true"] = rounded(true[shown])
+            bias = intervals.mean((estimated - true)[finite], subject.error_range(name, name))
+            rmse = intervals.root_mean_square((estimated - true)[finite], subject.error_range(name, name))
+            correlation = intervals.correlation(true[finite], estimated[finite])
+            plotted_truth = rounded(true[shown])
+        rows[name] = RecoveredParameter(
+            estimate=intervals.mean(estimated[finite], subject.estimate_range(name, estimated[finite])),
+            samples=PlottedPeople(estimated=rounded(estimated[shown]), true=plotted_truth),
+            at_bound=intervals.share(column([sample.fits[fitted].at_bound for sample in samples], j)),
+            bias=bias,
+            rmse=rmse,
+            correlation=correlation,
+        )
     trade_offs = {a: {b: intervals.correlation(errors[a], errors[b]) for b in errors if b != a} for a in errors}
-    return {"parameters": rows, "trade_offs": trade_offs}
+    return Recovery(parameters=rows, trade_offs=trade_offs)

@@ -10,8 +10,7 @@ from bayesdesign.errors import InputError
 from bayesdesign.inference.fits import Fits, count_flags
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Task
-
-Score = dict[str, Any]
+from bayesdesign.scoring.scores import FlagCounts, Score
 
 
 @dataclass(frozen=True)
@@ -80,6 +79,11 @@ class Glance:
     weakest: tuple[float, float] | None = None  # the value and its stand-in under the hardest true model
     excess_error: float = 0.0  # see validity.excess
 
+    @classmethod
+    def of_mean(cls, values: Array) -> "Glance":
+        """For a goal that is a mean, and so is smooth already."""
+        return cls(float(values.mean()), float(values.mean()), float(values.std()))
+
 
 class Scorer(Protocol):
     """A goal in a setting. Building one checks it."""
@@ -102,7 +106,7 @@ class Scorer(Protocol):
         """What a search steers by."""
 
 
-def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> Score:
+def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> dict[str, FlagCounts]:
     """The fits' flags, over everyone who stayed."""
     samples = list(samples)
     return {name: count_flags([sample.fits[name].flags[sample.stayed] for sample in samples]) for name in fitted}

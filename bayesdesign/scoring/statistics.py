@@ -4,6 +4,7 @@ Arrays are studies x people, with a mask of who is analysed. A statistic that do
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy import integrate, special, stats
@@ -11,28 +12,48 @@ from scipy import integrate, special, stats
 from bayesdesign.model.trials import Array
 
 
-def _centred(values: Array, mask: Array) -> tuple[Array, Array, Array]:
+class Correlations(NamedTuple):
+    """Pearson's r in each study, with its t statistic and degrees of freedom."""
+
+    r: Array
+    t: Array
+    df: Array
+
+
+class _Centred(NamedTuple):
+    people: Array
+    mean: Array
+    deviations: Array
+
+
+class _Means(NamedTuple):
+    mean: Array
+    variance: Array  # of the mean
+    df: Array
+
+
+def _centred(values: Array, mask: Array) -> _Centred:
     """The count, the mean, and the deviations, which are exactly 0 if all values are equal."""
     count = mask.sum(axis=1)
     first = np.take_along_axis(values, mask.argmax(axis=1)[:, None], axis=1)
     shifted = np.where(mask, values - first, 0)
     offset = shifted.sum(axis=1) / count
-    return count, first[:, 0] + offset, (shifted - offset[:, None]) * mask
+    return _Centred(count, first[:, 0] + offset, (shifted - offset[:, None]) * mask)
 
 
 @np.errstate(all="ignore")
-def pearson(x: Array, y: Array, mask: Array) -> tuple[Array, Array, Array]:
+def pearson(x: Array, y: Array, mask: Array) -> Correlations:
     """r, its t statistic and the degrees of freedom."""
     count, _, a = _centred(x, mask)
-    b = _centred(y, mask)[2]
+    b = _centred(y, mask).deviations
     r = np.clip((a * b).sum(axis=1) / np.sqrt((a * a).sum(axis=1) * (b * b).sum(axis=1)), -1, 1)
     r = np.where(count >= 3, r, np.nan)
-    return r, r * np.sqrt((count - 2) / (1 - r * r)), count - 2.0
+    return Correlations(r, r * np.sqrt((count - 2) / (1 - r * r)), count - 2.0)
 
 
-def _mean_and_variance(values: Array, mask: Array) -> tuple[Array, Array, Array]:
+def _mean_and_variance(values: Array, mask: Array) -> _Means:
     count, mean, deviations = _centred(values, mask)
-    return mean, (deviations**2).sum(axis=1) / (count - 1) / count, count - 1.0
+    return _Means(mean, (deviations**2).sum(axis=1) / (count - 1) / count, count - 1.0)
 
 
 @np.errstate(all="ignore")

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayesdesign.model.trials import Array
-from bayesdesign.scoring.scorer import Score
 
+Score = dict[str, Any]
 ERROR_RATES = {
     "false_positive_rate": "false positives",
     "false_winner_rate": "false winners",

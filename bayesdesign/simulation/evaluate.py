@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import under
-from bayesdesign.scoring.scorer import Glance, Score
-from bayesdesign.simulation.context import Context
+from bayesdesign.scoring.scorer import Glance
+from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
 
 
-def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
+def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Document]:
     """Every goal's reported result, on the scenario's number of simulations."""
     goals = setup.scenario.goals
     scorers = setup.scorers(schedule.task, list(goals), setup.scenario.simulations, seed)
@@ -21,7 +21,11 @@ def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: 
     scores = {}
     for name, scorer in scorers.items():
         with under("goals", name):
-            scores[name] = {"type": goals[name].type, "direction": scorer.direction} | scorer.score(samples)
+            scores[name] = (
+                scorer.score(samples)
+                .model_copy(update={"type": goals[name].type, "direction": scorer.direction})
+                .document()
+            )
     return scores
 
 

@@ -9,13 +9,13 @@ from bayesdesign.designs.build import build
 from bayesdesign.designs.schedule import Lists, Schedule, check_measurement
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known, under
-from bayesdesign.goals.registry import scorer_for
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import Model, complete
 from bayesdesign.model.responses import IN_RESPONSE_UNITS
 from bayesdesign.model.scale import stretch_for
 from bayesdesign.model.trials import Task
 from bayesdesign.scenario.scenario import Generator, Scenario, Truth
+from bayesdesign.scoring.goal import scorer_for
 from bayesdesign.scoring.scorer import Scorer, Setting
 from bayesdesign.simulation.scaling import scaled_lists
 from bayesdesign.spec.designs import Design, Measurement

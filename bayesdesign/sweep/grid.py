@@ -10,6 +10,7 @@ import numpy as np
 from bayesdesign.designs.exact import apportion
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError, under
+from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import Scenario, Sweep, with_value
 from bayesdesign.scoring.scorer import Scorer
 from bayesdesign.simulation.context import Document
@@ -91,8 +92,11 @@ def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
         return document | {
             "designs": document["designs"] | {n: _with_trials(document["designs"][n], value) for n in names}
         }
-    names = sweep.goals or document["goals"]
-    return document | {"goals": document["goals"] | {n: _with_people(document["goals"][n], value) for n in names}}
+    goals = dict(document["goals"])
+    for name in sweep.goals or document["goals"]:
+        with under("goals", name):
+            goals[name] = goals[name] | read_goal(goals[name]).resized(value)
+    return document | {"goals": goals}
 
 
 def _require_effect(document: Document, axis: str, sweep: Sweep) -> None:
@@ -119,19 +123,6 @@ def _with_trials(design: Document, trials: int) -> Document:
     while shares.min() == 0 and shares.max() > 1:  # a short test stage keeps one trial
         shares[[shares.argmin(), shares.argmax()]] += [1, -1]
     return design | {"stages": [stage | {"trials": int(n)} for stage, n in zip(design["stages"], shares)]}
-
-
-def _with_people(goal: Document, people: int) -> Document:
-    """Groups share the people in their declared ratio. Paired conditions each have them all."""
-    if goal["type"] == "estimation_error":
-        return goal
-    if "groups" not in goal:
-        return goal | {"participants": people}
-    sizes = np.array([group["participants"] for group in goal["groups"].values()])
-    sizes = np.full(2, people) if "paired" in goal else apportion(people, sizes)
-    return goal | {
-        "groups": {name: group | {"participants": int(n)} for (name, group), n in zip(goal["groups"].items(), sizes)}
-    }
 
 
 def batches(setup: Setup) -> list[list[Cell]]:

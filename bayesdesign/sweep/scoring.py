@@ -41,7 +41,7 @@ def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> 
         samples = {need.cohort: samples[need.cohort] for need in later if need.cohort in samples}
         samples |= gather(setup, schedule, [n for n in later if n.cohort in missing], seed, context.workers, advance)
         with under("goals", goal):
-            score = scorer.score(samples)
+            score = scorer.score(samples).document()
         rows[i][goal] = {"trials": schedule.length, "direction": scorer.direction} | {
             k: score[k] for k in _KEPT if k in score
         }

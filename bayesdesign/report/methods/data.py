@@ -7,6 +7,7 @@ from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
+from bayesdesign.scoring.evidence import Calibrated, evidence_sentences, group_rule, trials
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import counted, exact, listed, span
 
@@ -70,11 +71,14 @@ def _selection(document: Document) -> Iterator[str]:
     yield f"We compared {listed(selection['models'])} in {counted(selection['people'], 'person', 'people')}."
     if selection["left_out"]:
         yield f"We left out {counted(len(selection['left_out']), 'person', 'people')} for whom a fit failed."
-    yield from inference.evidence(settings, selection.get("calibration"))
-    yield inference.group_rule(selection["rule"], selection["threshold"])
+    yield from evidence_sentences(
+        settings["evidence"], Calibrated(**selection["calibration"]) if "calibration" in selection else None
+    )
+    yield group_rule(selection["rule"], selection["threshold"])
     if rate := selection.get("false_winner_rate"):
         yield (
-            f"In studies of this size that were simulated on {inference.trials(rate)}, with all models equally common "
+            f"In studies of this size that were simulated on {trials(rate['simulated_on'])}, "
+            "with all models equally common "
             f"and maximum-likelihood fits, this rule named a false winner in {shown(rate)} of studies (with its 95% "
             "Clopper-Pearson interval)."
         )

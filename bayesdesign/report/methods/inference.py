@@ -4,12 +4,6 @@ from bayesdesign.report.methods.priors import Wording
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import exact, share
 
-EVIDENCE = {
-    "bic": "the Bayesian information criterion (BIC)",
-    "aic": "Akaike's information criterion (AIC)",
-    "loo": "Pareto-smoothed importance-sampling leave-one-out cross-validation",
-    "smc": "the marginal likelihood from sequential Monte Carlo",
-}
 METHODS = {"mle": "maximum likelihood", "map": "maximum a posteriori estimation", "pymc": "posterior sampling"}
 UNSCORED = (
     "Responses on reinforced trials were left out of the likelihood, though those trials still taught the learner."
@@ -57,35 +51,3 @@ def estimation(settings: Document, words: dict[str, Wording]) -> list[str]:
     for name, wording in words.items():
         sentences += wording.fitted(name, with_priors=settings["method"] != "mle")
     return sentences
-
-
-def trials(simulation: Document) -> str:
-    """What a calibration or an error rate was simulated on."""
-    source = simulation.get("simulated_on", "each design")
-    return "the real participants' own trials" if source.startswith("these people") else source
-
-
-def evidence(settings: Document, calibration: Document | None) -> list[str]:
-    """What models were compared by."""
-    if not calibration:
-        return [f"Each person's evidence for a model was measured by {EVIDENCE[settings['evidence']]}."]
-    return [
-        f"Each person's evidence for a model was measured by {EVIDENCE[calibration['evidence']]} and then calibrated.",
-        f"To calibrate it, we simulated {calibration['people']:,} people from each model on {trials(calibration)}, "
-        "with broad ranges of parameters, and fitted them by maximum likelihood.",
-        "We regressed the true model on the differences in evidence (multinomial logistic regression on splines), and "
-        "used the regression's log-probabilities in place of the evidence.",
-        "The people calibrated on were not those who were scored.",
-    ]
-
-
-def group_rule(rule: str, threshold: float) -> str:
-    """How a group's model is named."""
-    if rule == "fixed_effects":
-        how = "The evidence was summed over people, and a model won if its posterior probability"
-    else:
-        how = (
-            "The group's model was chosen by random-effects selection (Stephan et al., 2009), in which a model won if "
-            "its protected exceedance probability (Rigoux et al., 2014)"
-        )
-    return f"{how} was above {exact(threshold)}. Otherwise the comparison was inconclusive."

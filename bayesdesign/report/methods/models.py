@@ -1,7 +1,11 @@
 """The models, and the populations that simulated people were drawn from."""
 
 from bayesdesign.report.methods.priors import Wording, stock
+from bayesdesign.scenario.goals import read_goal
+from bayesdesign.scoring.goal import Goal
 from bayesdesign.simulation.context import Document
+from bayesdesign.spec.base import Spec
+from bayesdesign.spec.models import Priors
 from bayesdesign.words import exact, listed
 
 _RESPONSES = {
@@ -11,31 +15,29 @@ _RESPONSES = {
 }
 
 
-def candidates(scenario: Document, goal: Document) -> list[str]:
-    """The models whose data a goal uses."""
-    if goal["type"] == "model_selection":
-        return list(goal.get("models") or scenario["models"])
-    return [goal.get("model") or next(iter(scenario["models"]))]
+def goals(scenario: Document) -> dict[str, Goal]:
+    """A stored scenario's goals."""
+    return {name: read_goal(goal) for name, goal in scenario["goals"].items()}
 
 
-def fitted_for(scenario: Document, goal: Document) -> list[str]:
-    """The models that a goal fits."""
-    return [goal["fit_with"]] if goal.get("fit_with") else candidates(scenario, goal)
+def written(priors: Priors) -> Document:
+    """Priors as a scenario stores them."""
+    return {name: prior.document() if isinstance(prior, Spec) else prior for name, prior in priors.items()}
 
 
 def fitted(scenario: Document) -> list[str]:
     """The models that any goal fits."""
-    used = {name for goal in scenario["goals"].values() for name in fitted_for(scenario, goal)}
-    return [name for name in scenario["models"] if name in used]
+    names = list(scenario["models"])
+    used = {name for goal in goals(scenario).values() for name in goal.fitted_models(names)}
+    return [name for name in names if name in used]
 
 
 def changes(scenario: Document, model: str) -> list[Document]:
     """For each population that is drawn from a model, the priors that its goal or group puts in place."""
     found = []
-    for goal in scenario["goals"].values():
-        if model in candidates(scenario, goal):
-            groups = goal.get("groups", {"everyone": {"sampling": {}}})
-            found += [goal.get("sampling", {}) | group["sampling"] for group in groups.values()]
+    for goal in goals(scenario).values():
+        if model in goal.simulated_models(list(scenario["models"])):
+            found += [written(priors) for priors in goal.populations()]
     return found
 
 

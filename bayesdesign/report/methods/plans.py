@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from bayesdesign.report.answer import stated
-from bayesdesign.report.methods import designs, goals, inference, models, variations
+from bayesdesign.report.methods import designs, inference, models, variations
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.tables import truths
+from bayesdesign.scenario.goals import read_goal, read_score
+from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.intervals import proportion
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import counted, listed
@@ -23,6 +25,19 @@ def _intervals(scores: list[Document]) -> str:
         "Clopper-Pearson intervals for shares" if "successes" in each else "t intervals for means" for each in scores
     }
     return f"Brackets hold the 95% Monte Carlo uncertainty, as {listed(sorted(kinds))}."
+
+
+def _goal(subject: str, goal: Document, score: Document, scenario: Document, words: dict[str, Wording]) -> list[str]:
+    """One goal, in its own words. ``score`` is its result on any design."""
+    account = Account(
+        subject=subject,
+        score=read_score(score),
+        models=list(scenario["models"]),
+        simulations=scenario["simulations"],
+        evidence=scenario["analysis"]["evidence"],
+        drawn=lambda model, priors: words[model].drawn(models.written(priors)),
+    )
+    return list(read_goal(goal).methods(account))
 
 
 def _results(subject: str, goal: Document, scores: dict[str, Document]) -> Iterator[str]:
@@ -44,7 +59,7 @@ def _robustness(name: str, document: Document) -> Iterator[str]:
         for design, each in scores.items():
             for generator, counts in each[goal].get("outsiders", {}).items():
                 usual = max(counts, key=counts.get)
-                rate = shown(proportion(counts[usual], sum(counts.values())))
+                rate = shown(proportion(counts[usual], sum(counts.values())).document())
                 yield (
                     f"With the design {design}, the goal {goal} most often classed data from {generator} as "
                     f"{usual}, in {rate} of cases."
@@ -66,7 +81,7 @@ def planning(document: Document) -> list[str]:
     )
     for name, spec in scenario["goals"].items():
         scores = {design: each[name] for design, each in document["designs"].items()}
-        sentences = goals.goal(f"The goal {name}", spec, next(iter(scores.values())), scenario, words)
+        sentences = _goal(f"The goal {name}", spec, next(iter(scores.values())), scenario, words)
         paragraphs.append([*sentences, *_results("the result", spec, scores)])
     paragraphs += [list(_robustness(name, document)) for name in document.get("robustness", ())]
     if "sweep" in document:
@@ -84,7 +99,7 @@ def _row(number: int, row: Document) -> Iterator[str]:
     yield from designs.design(f"of analysis {number}", {"design": written, "trials": trials})
     yield from models.drawn(scenario, words)
     yield from inference.measurement(scenario["measurement"], choice=True)
-    yield from goals.goal("The criterion", row["goal"], row, scenario, words)
+    yield from _goal("The criterion", row["goal"], row, scenario, words)
     yield f"The result was {stated(row, row['goal'])}."
 
 

@@ -1,13 +1,15 @@
 """What a run varied: the designs that a search tried, a sweep's grid, and other truths."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.numbers import number
+from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES
+from bayesdesign.scoring.evidence import EVIDENCE
 from bayesdesign.scoring.validity import goal_at
 from bayesdesign.search.stages import generations
 from bayesdesign.simulation.context import Document
@@ -36,9 +38,7 @@ _SETTINGS = {
     "evidence": "the measure of evidence",
     "calibrate": "the calibration of the evidence",
 }
-_VALUES = (
-    inference.METHODS | inference.EVIDENCE | {"random_effects": "random effects", "fixed_effects": "fixed effects"}
-)
+_VALUES = inference.METHODS | EVIDENCE | {"random_effects": "random effects", "fixed_effects": "fixed effects"}
 
 
 def _setting(path: list[str]) -> str:
@@ -75,7 +75,8 @@ def _value(axis: str, value: Any, document: Document) -> str:
     if isinstance(value, dict) and "dist" in value:
         scenario, words = document["scenario"], models.wordings(document)
         owners = {f"models.{name}.": name for name in words}
-        owners |= {f"goals.{name}.": models.candidates(scenario, goal)[0] for name, goal in scenario["goals"].items()}
+        for name, goal in models.goals(scenario).items():
+            owners[f"goals.{name}."] = goal.simulated_models(list(words))[0]
         model = next(model for start, model in owners.items() if axis.startswith(start))
         return words[model].drawn_one(axis.rpartition(".")[2], value)
     if isinstance(value, dict):
@@ -149,6 +150,10 @@ def _cheapest(found: Document, document: Document) -> Iterator[str]:
     yield f"It cost {number(cell['cost'])}, and on the new simulations it gave {stated(cell, goal_at(goal, cell))}."
 
 
+def _distinct(notes: Iterable[str | None]) -> list[str]:
+    return [note for note in dict.fromkeys(notes) if note]
+
+
 def sweep(document: Document) -> Iterator[str]:
     """The grid, and the cheapest studies in it."""
     settings, cells = document["scenario"]["sweep"], document["sweep"]["cells"]
@@ -160,17 +165,16 @@ def sweep(document: Document) -> Iterator[str]:
     for axis, values in settings["grid"].items():
         what = _setting(axis.split("."))
         yield f"{what[0].upper()}{what[1:]} was {listed((_value(axis, each, document) for each in values), 'or')}."
-    specs = [document["scenario"]["goals"][goal] for goal in goals]
-    if "participants" in settings["grid"] and any("groups" in spec and "paired" not in spec for spec in specs):
-        yield "The people were divided between the groups in the ratio given above."
+    specs = [read_goal(document["scenario"]["goals"][goal]) for goal in goals]
+    if "participants" in settings["grid"]:
+        yield from _distinct(spec.resizing_note() for spec in specs)
     if "target" not in settings:
         return
     target = share(settings["target"]) if all("successes" in cell for cell in cells) else exact(settings["target"])
     yield f"We sought the cheapest study that reached a target of {target}, both in the grid and on new simulations."
     if document["format"] > 1:
-        if any(spec["type"] == "model_selection" for spec in specs):
-            yield "In model selection, the target had to hold for each true model."
-        if any("level" in spec or ("rule" in spec and spec.get("participants", 1) > 1) for spec in specs):
+        yield from _distinct(spec.target_note() for spec in specs)
+        if any(spec.nominal_rate() is not None for spec in specs):
             yield "A study whose error rate was clearly above the nominal one did not qualify."
     if cost := settings.get("cost"):
         yield f"The cost was {exact(cost['participant'])} per person, plus {exact(cost['trial'])} per trial run."
@@ -188,7 +192,8 @@ def sweep(document: Document) -> Iterator[str]:
 def _generator(name: str, generator: Document, truth: str, document: Document) -> Iterator[str]:
     scenario, descriptions = document["scenario"], list(document["descriptions"].values())
     changed = models.changes(scenario, name)
-    if name not in scenario["models"] and any(g["type"] == "model_selection" for g in scenario["goals"].values()):
+    compares = any(goal.compared_models(list(scenario["models"])) for goal in models.goals(scenario).values())
+    if name not in scenario["models"] and compares:
         changed = [{}]
     if not changed:
         return

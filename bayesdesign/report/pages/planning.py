@@ -9,6 +9,7 @@ from bayesdesign.report import answer, methods, tables
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import listed
@@ -181,8 +182,7 @@ def _recoveries(document: Document, results: Results) -> Iterator[Figure]:
     alike: dict[str, list[tuple[str, str, Document]]] = {}
     for design, goal, score in results:
         if "recovery" in score:
-            spec = document["scenario"]["goals"][goal]
-            population = [spec["sampling"], [group["sampling"] for group in spec.get("groups", {}).values()]]
+            population = read_goal(document["scenario"]["goals"][goal]).populations()
             alike.setdefault(repr((design, score["model"], score["fit_with"], population)), []).append(
                 (design, goal, score)
             )

@@ -1,7 +1,8 @@
-"""The mean error of one person's estimate, and the mean of a user's own statistic."""
+"""The mean of a user's own statistic."""
 
 import numbers
-from collections.abc import Callable
+from collections.abc import Iterator
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -9,54 +10,59 @@ from bayesdesign.engine.blame import blamed
 from bayesdesign.errors import InputError, shorten
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals
-from bayesdesign.scoring.parameter import Subject, Target
-from bayesdesign.scoring.scorer import Glance, Need, Samples, Score, Setting, require_analysable, rounded
-from bayesdesign.spec import goals
-
-_LOSSES: dict[str, Callable[[Array], Array]] = {"absolute": np.abs, "squared": np.square, "signed": np.positive}
-
-
-def _glance(values: Array) -> Glance:
-    return Glance(float(values.mean()), float(values.mean()), float(values.std()))
-
-
-class EstimationError:
-    """The mean of loss(estimate - truth) over simulated people."""
-
-    def __init__(self, spec: goals.EstimationError, setting: Setting) -> None:
-        self.spec, self.target = spec, Target(spec, setting)
-        self.direction = 0 if spec.loss == "signed" else -1
-        self.best = 0.0 if self.direction else None
-
-    def needs(self, full: bool) -> list[Need]:
-        return [self.target.need(self.target.cohort, 1)]
-
-    def _losses(self, samples: Samples) -> Array:
-        measured = self.target.measure(samples, self.target.cohort, 1)
-        require_analysable(int(measured.analysed.sum()), 2)
-        return _LOSSES[self.spec.loss]((measured.estimated - measured.true)[measured.analysed])
-
-    def _loss_range(self) -> intervals.Range:
-        errors = self.target.error_range(self.target.estimate.text, self.target.truth.text)
-        if self.spec.loss == "signed":
-            return errors
-        return 0.0, float(_LOSSES[self.spec.loss](np.array(errors)).max())
-
-    def glance(self, samples: Samples) -> Glance:
-        return _glance(self._losses(samples))
-
-    def score(self, samples: Samples) -> Score:
-        measured = self.target.measure(samples, self.target.cohort, 1)
-        estimate = intervals.mean(self._losses(samples), self._loss_range())
-        return estimate | {"drawn": measured.drawn} | self.target.details([measured.sample])
+from bayesdesign.scoring.estimates import Mean, Share
+from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.parameter import Subject
+from bayesdesign.scoring.parameter_goal import OneModel
+from bayesdesign.scoring.scorer import Glance, Need, Samples, Scorer, Setting, rounded
+from bayesdesign.scoring.scores import ParameterScore
+from bayesdesign.spec.base import People
+from bayesdesign.words import people
 
 
-class Custom:
+class Custom(OneModel):
+    """The mean of the user's own function of one study's true and estimated values."""
+
+    example: ClassVar = {
+        "model": "rw",
+        "function": lambda true, estimated: estimated["alpha"].mean(),
+        "participants": 3,
+    }
+    score_class: ClassVar = ParameterScore
+    position: ClassVar = 6
+    function_keys: ClassVar = ("function",)
+
+    type: Literal["custom"]
+    function: str
+    """file.py:name, or in Python the function itself."""
+    participants: People = 1
+    better: Literal["higher", "lower"] = "higher"
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _Scorer(self, setting)
+
+    def _function_name(self) -> str:
+        return self.function.rpartition(":")[2]
+
+    def measure(self) -> str:
+        return f"mean of {self._function_name()}"
+
+    def methods(self, account: Account[ParameterScore]) -> Iterator[str]:
+        function = f"our own function {self._function_name()}"
+        what = f"the share of studies that passed {function}" if account.score.is_share else f"the mean of {function}"
+        yield (
+            f"{account.subject} was {what}, which took the true and estimated parameters of "
+            f"{people(self.participants)}. {self.better.capitalize()} values were better."
+        )
+        yield from self.simulation_sentences(account)
+
+
+class _Scorer:
     """``function(true, estimated)`` gets one study's people as two DataFrames, and returns a number or a bool."""
 
     best = None
 
-    def __init__(self, spec: goals.Custom, setting: Setting) -> None:
+    def __init__(self, spec: Custom, setting: Setting) -> None:
         self.spec, self.subject, self.function = spec, Subject(spec, setting), setting.functions[spec.function]
         self.direction = 1 if spec.better == "higher" else -1
 
@@ -85,13 +91,16 @@ class Custom:
         return finite
 
     def glance(self, samples: Samples) -> Glance:
-        return _glance(self._values(samples))
+        return Glance.of_mean(self._values(samples))
 
-    def score(self, samples: Samples) -> Score:
+    def score(self, samples: Samples) -> ParameterScore:
         values, studies = self._values(samples), self.subject.setting.simulations
+        estimate: Share | Mean
         if values.dtype == bool:
             estimate = intervals.proportion(values.sum(), studies)
         else:
             estimate = intervals.mean(values, intervals.apparent_range(values))
         details = self.subject.details([samples[self.subject.cohort].first(self.needs(True)[0].people)])
-        return estimate | {"undefined": studies - len(values), "_samples": rounded(values.astype(float))} | details
+        return ParameterScore(
+            estimate=estimate, undefined=studies - len(values), samples=rounded(values.astype(float)), **details
+        )

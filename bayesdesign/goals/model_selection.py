@@ -1,9 +1,12 @@
 """Model selection: how often the analysis names the model that made the data, for a person or for a group."""
 
 import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Annotated, ClassVar, Literal, Self, TypedDict
 
 import numpy as np
+from pydantic import Field, model_validator
 from scipy.special import expit, logit
 
 from bayesdesign.errors import InputError, require_known
@@ -11,27 +14,147 @@ from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import calibration, intervals, validity
+from bayesdesign.scoring.estimates import Share
+from bayesdesign.scoring.evidence import Calibrated, best_models, evidence_sentences, group_rule
+from bayesdesign.scoring.goal import Account, Goal
 from bayesdesign.scoring.scorer import (
     Cohort,
     Glance,
     Need,
     Samples,
-    Score,
+    Scorer,
     Setting,
     bookkeeping,
     require_analysable,
 )
-from bayesdesign.spec import goals
+from bayesdesign.scoring.scores import (
+    ConfusionScore,
+    Counts,
+    FlagCounts,
+    Headcount,
+    Summary,
+)
+from bayesdesign.spec.base import Level, Name, People, Probability
+from bayesdesign.spec.designs import require_sum_of_one
+from bayesdesign.words import counted, listed, share
 
 FAILED = "failed"
-TIE = 1e-4  # log evidence this close is a tie, since the fitter is no more exact
 SOFTNESS = 1.5  # in log evidence: how gradually the search's stand-in passes from wrong to right
 
 
-def best_models(evidence: Array) -> Array:
-    """A mask of the models that have each person's highest evidence. It is empty if every fit failed."""
-    known = np.nan_to_num(evidence, nan=-np.inf, neginf=-np.inf)
-    return np.isfinite(known) & (known >= known.max(axis=-1, keepdims=True) - TIE)
+class SelectionScore(ConfusionScore):
+    """How often the right model is named."""
+
+    calibration: Calibrated | None = None
+    ties: int | None = None  # among single people
+    right_answer: str | None = None  # for a group from a mixed population
+    outcomes: dict[str, Share] | None = None  # and how often it reaches each conclusion
+
+
+class ModelSelection(Goal):
+    """How often the analysis picks the model that made the data."""
+
+    example: ClassVar = {"participants": 4, "calibrate": False}
+    score_class: ClassVar = SelectionScore
+    position: ClassVar = 1
+
+    type: Literal["model_selection"]
+    models: Annotated[tuple[Name, ...], Field(min_length=2)] | None = None
+    """The candidates. By default, all models."""
+    participants: People | None = None
+    """Select one model for a group of this size, and not one per person."""
+    population: dict[Name, Probability] | None = None
+    """Model -> its share of the population. By default each study's people all follow one model."""
+    rule: Literal["random_effects", "fixed_effects"] = "random_effects"
+    threshold: Annotated[Level, Field(ge=0.5)] = 0.95
+    """A group's winner needs a probability above this."""
+    calibrate: bool | None = None
+    """Learn by simulation what the evidence means on this design. By default, for a group and not for one person."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.population is not None:
+            require_sum_of_one(self.population, "population")
+        if self.models and len(set(self.models)) < len(self.models):
+            raise InputError("a model is listed twice.", "Name each candidate once.", ["models"])
+        return self
+
+    def _for_group(self) -> bool:
+        return self.headcount() > 1
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _GroupSelection(self, setting) if self._for_group() else _PersonSelection(self, setting)
+
+    def simulated_models(self, models: Sequence[str]) -> list[str]:
+        return list(self.models or models)
+
+    def compared_models(self, models: Sequence[str]) -> list[str]:
+        return self.simulated_models(models)
+
+    def nominal_rate(self) -> float | None:
+        return 1 - self.threshold if self._for_group() else None
+
+    def weakest_model(self, score: Summary) -> str | None:
+        """The true model that is found least often. A group drawn from a stated population has no one true model."""
+        found, shares = score.by_model, self.population
+        if not found or (shares and self._for_group()):
+            return None
+        present = [name for name in found if not shares or shares.get(name)]
+        return min(present, key=lambda name: found[name].number)
+
+    def target_note(self) -> str:
+        return "In model selection, the target had to hold for each true model."
+
+    def measure(self) -> str:
+        if self._for_group():
+            return (
+                f"chance of the right conclusion about the model from {counted(self.headcount(), 'person', 'people')}"
+            )
+        return "chance of selecting a person's true model"
+
+    def methods(self, account: Account[SelectionScore]) -> Iterator[str]:
+        return self._group_methods(account) if self._for_group() else self._person_methods(account)
+
+    def _mixture(self) -> str:
+        return listed(f"{name} ({share(part)})" for name, part in (self.population or {}).items() if part)
+
+    def _person_methods(self, account: Account[SelectionScore]) -> Iterator[str]:
+        names = listed(self.compared_models(account.models))
+        yield f"{account.subject} was the chance of selecting a person's true model from among {names}."
+        yield f"We simulated {counted(account.simulations, 'person', 'people')} from each model."
+        if self.population:
+            yield f"The overall figure was for a population that followed {self._mixture()}."
+        yield from evidence_sentences(account.evidence, account.score.calibration)
+        yield "The model with the best evidence was selected, with ties broken at random."
+
+    def _group_methods(self, account: Account[SelectionScore]) -> Iterator[str]:
+        names, score = self.compared_models(account.models), account.score
+        study = f"a study of {counted(self.headcount(), 'person', 'people')}"
+        yield f"{account.subject} was the chance that {study} drew the right conclusion about {listed(names)}."
+        studies = counted(account.simulations, "study", "studies")
+        if self.population:
+            yield f"We simulated {studies} in which each person's model was drawn at random from {self._mixture()}."
+            winner = score.right_answer if score.right_answer in names else "no model"
+            yield f"The right conclusion was that {winner} won."
+        else:
+            yield f"For each model we simulated {studies} in which everyone followed it, so that it should win."
+        yield from evidence_sentences(account.evidence, score.calibration)
+        yield group_rule(self.rule, self.threshold)
+        yield "A false winner was any winner in studies in which all models were equally common."
+        if score.wrong_winner_rate:
+            yield "A wrong winner was a model that won when it should not have."
+
+
+class _Shared(TypedDict):
+    """The fields of the score that a person's and a group's selection fill in alike."""
+
+    confusion: Counts
+    by_model: dict[str, Share]
+    inverse: dict[str, dict[str, Share]]
+    outsiders: Counts | None
+    fits: dict[str, FlagCounts]
+    people: Headcount
+    calibration: Calibrated | None
 
 
 @dataclass(frozen=True)
@@ -45,7 +168,7 @@ class _People:
 class _Selection:
     direction, best = 1, 1.0
 
-    def __init__(self, spec: goals.ModelSelection, setting: Setting) -> None:
+    def __init__(self, spec: ModelSelection, setting: Setting) -> None:
         self.spec, self.setting = spec, setting
         self.candidates = spec.models or tuple(setting.fitted)
         for name in self.candidates:
@@ -86,8 +209,10 @@ class _Selection:
         draws = Draws(seed_for(self.setting.seed, *labels), 0, self.size * self.setting.simulations)
         return draws.uniform("luck", 1)[:, 0]
 
-    def _result(self, selected: dict[str, Array], outcomes: tuple[str, ...]) -> Score:
-        """The confusion matrix, and its inverse for equally likely models."""
+    def _shared(
+        self, selected: dict[str, Array], outcomes: tuple[str, ...], samples: Samples, analysed: list[Array]
+    ) -> _Shared:
+        """The inverse is for equally likely models. ``analysed`` has a mask of people for each true model."""
         counts = {
             name: dict(zip(outcomes, np.bincount(row, minlength=len(outcomes)).tolist()))
             for name, row in selected.items()
@@ -103,19 +228,16 @@ class _Selection:
             }
             for winner in self.candidates
         }
-        result = {"confusion": confusion, "by_model": rows, "inverse": inverse}
-        return result | ({"outsiders": {name: counts[name] for name in self.outsiders}} if self.outsiders else {})
-
-    def _details(self, samples: Samples, analysed: list[Array]) -> Score:
-        """``analysed`` has a mask of people for each true model."""
         sizes = [float(mask.mean() * self.size) for mask in analysed]
-        details: Score = {
-            "fits": bookkeeping((samples[n.cohort].first(n.people) for n in self._scored(False)), self.candidates),
-            "people": {"recruited": self.size, "analysed": float(np.mean(sizes)), "fewest_analysed": min(sizes)},
-        }
-        if self.calibrated:
-            details["calibration"] = calibration.described(self._calibrating(True))
-        return details
+        return _Shared(
+            confusion=confusion,
+            by_model=rows,
+            inverse=inverse,
+            outsiders={name: counts[name] for name in self.outsiders} or None,
+            fits=bookkeeping((samples[n.cohort].first(n.people) for n in self._scored(False)), self.candidates),
+            people=Headcount(recruited=self.size, analysed=float(np.mean(sizes)), fewest_analysed=min(sizes)),
+            calibration=calibration.described(self._calibrating(True)) if self.calibrated else None,
+        )
 
 
 def _glance(right: list[Array], soft: list[Array], excess_error: float = 0.0) -> Glance:
@@ -126,7 +248,7 @@ def _glance(right: list[Array], soft: list[Array], excess_error: float = 0.0) ->
     return Glance(value, guide, math.sqrt(value * (1 - value)), (weakest[0], weakest[1]), excess_error)
 
 
-class PersonSelection(_Selection):
+class _PersonSelection(_Selection):
     """Each person's best model wins, and ties are broken by lot. If every fit fails, the person counts as wrong."""
 
     def _selected(self, name: str, people: _People) -> Array:
@@ -154,7 +276,7 @@ class PersonSelection(_Selection):
         right, margins = self._correct(self._people(samples, False))
         return _glance(right, [expit(each / SOFTNESS) for each in margins])
 
-    def score(self, samples: Samples) -> Score:
+    def score(self, samples: Samples) -> SelectionScore:
         people = self._people(samples, True)
         selected = {name: self._selected(name, own) for name, own in people.items()}
         outcomes = self.candidates
@@ -162,12 +284,12 @@ class PersonSelection(_Selection):
             outcomes += (FAILED,)
         inside = [people[name] for name in self.candidates]
         ties = sum(int((best_models(own.evidence[own.stayed]).sum(axis=1) > 1).sum()) for own in inside)
-        details = self._details(samples, [own.stayed & np.isfinite(own.evidence).any(axis=1) for own in inside])
+        analysed = [own.stayed & np.isfinite(own.evidence).any(axis=1) for own in inside]
         accuracy = intervals.share(np.concatenate(self._correct(people)[0]))
-        return accuracy | self._result(selected, outcomes) | details | {"ties": ties}
+        return SelectionScore(estimate=accuracy, ties=ties, **self._shared(selected, outcomes, samples, analysed))
 
 
-class GroupSelection(_Selection):
+class _GroupSelection(_Selection):
     """A model wins a study if its probability passes the threshold. Otherwise the study is inconclusive.
 
     In a mixed population the right answer is its most common model, or "inconclusive" if there is none.
@@ -199,12 +321,12 @@ class GroupSelection(_Selection):
         alone = np.count_nonzero(shares > shares.max() - 0.002) == 1
         return [(int(shares.argmax()) if alone else len(shares), self._probabilities(people, self.spec.population))]
 
-    def _errors(self, people: dict[str, _People], pure: dict[str, Array]) -> dict[str, Array]:
+    def _errors(self, people: dict[str, _People], pure: dict[str, Array]) -> tuple[Array, Array]:
         """Which studies name a winner when the models are equally common, and a wrong one under the worst truth."""
         none = len(self.candidates)
         even = self._winners(self._probabilities(people, dict.fromkeys(self.candidates, 1.0)))
         wrong = [~np.isin(self._winners(pure[name]), (k, none)) for k, name in enumerate(self.candidates)]
-        return {"false_winner_rate": even < none, "wrong_winner_rate": max(wrong, key=np.count_nonzero)}
+        return even < none, max(wrong, key=np.count_nonzero)
 
     def glance(self, samples: Samples) -> Glance:
         people = self._people(samples, False)
@@ -214,23 +336,31 @@ class GroupSelection(_Selection):
             right.append(self._winners(probabilities) == answer)
             margins = logit(np.clip(probabilities, 1e-9, 1 - 1e-9)) - logit(self.spec.threshold)
             soft.append(expit(margins[:, answer] if answer < len(self.candidates) else -margins.max(axis=1)))
-        errors = self._errors(people, pure).values()
+        errors = self._errors(people, pure)
         return _glance(right, soft, max(validity.excess(each, 1 - self.spec.threshold) for each in errors))
 
-    def score(self, samples: Samples) -> Score:
+    def score(self, samples: Samples) -> SelectionScore:
         people, outcomes = self._people(samples, True), (*self.candidates, INCONCLUSIVE)
         pure = {name: self._probabilities(people, {name: 1}) for name in people}
         cases = [(answer, self._winners(probabilities)) for answer, probabilities in self._cases(people, pure)]
         named = np.concatenate([winners for _, winners in cases])
         inside = [people[name] for name in self.candidates]
-        result = self._result({name: self._winners(each) for name, each in pure.items()}, outcomes)
-        result |= self._details(samples, [own.stayed & np.isfinite(own.evidence).all(axis=1) for own in inside])
-        result |= {key: intervals.share(erred) for key, erred in self._errors(people, pure).items()}
-        result["inconclusive"] = intervals.share(named == len(self.candidates))
+        selected = {name: self._winners(each) for name, each in pure.items()}
+        analysed = [own.stayed & np.isfinite(own.evidence).all(axis=1) for own in inside]
+        false_winners, wrong_winners = self._errors(people, pure)
+        right_answer = shares = None
         if self.spec.population:
-            result["right_answer"] = outcomes[cases[0][0]]
-            result["outcomes"] = {name: intervals.share(named == k) for k, name in enumerate(outcomes)}
-        return intervals.share(np.concatenate([winners == answer for answer, winners in cases])) | result
+            right_answer = outcomes[cases[0][0]]
+            shares = {name: intervals.share(named == k) for k, name in enumerate(outcomes)}
+        return SelectionScore(
+            estimate=intervals.share(np.concatenate([winners == answer for answer, winners in cases])),
+            false_winner_rate=intervals.share(false_winners),
+            wrong_winner_rate=intervals.share(wrong_winners),
+            inconclusive=intervals.share(named == len(self.candidates)),
+            right_answer=right_answer,
+            outcomes=shares,
+            **self._shared(selected, outcomes, samples, analysed),
+        )
 
 
 def _draw_models(uniform: Array, shares: list[float]) -> Array:

@@ -1,0 +1,45 @@
+"""Find the goals, one in each file of goals/, and read their settings and scores by type."""
+
+import importlib
+import operator
+import pkgutil
+from collections.abc import Mapping
+from functools import reduce
+from typing import Annotated, Any, get_args
+
+from pydantic import Field
+
+from bayesdesign import goals
+from bayesdesign.errors import require_known
+from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scores import Score
+from bayesdesign.spec.base import validate
+
+
+def _discover() -> dict[str, type[Goal]]:
+    found = {}
+    for file in pkgutil.iter_modules(goals.__path__):
+        module = importlib.import_module(f"{goals.__name__}.{file.name}")
+        for item in vars(module).values():
+            if isinstance(item, type) and issubclass(item, Goal) and item.__module__ == module.__name__:
+                (name,) = get_args(item.model_fields["type"].annotation)
+                found[name] = item
+    names = sorted(found, key=lambda name: (found[name].position, name))
+    return {name: found[name] for name in names}
+
+
+GOALS = _discover()
+AnyGoal: Any = Annotated[reduce(operator.or_, GOALS.values()), Field(discriminator="type")]
+
+
+def read_goal(stored: Mapping[str, Any]) -> Goal:
+    """A goal from its settings as plain data."""
+    require_known("type", stored.get("type"), GOALS, ["type"])
+    return validate(GOALS[stored["type"]], stored)
+
+
+def read_score(stored: Mapping[str, Any] | Score) -> Score:
+    """A stored score, in the class that its goal names."""
+    if isinstance(stored, Score):
+        return stored
+    return GOALS[stored["type"]].score_class.model_validate(stored)

@@ -1,0 +1,105 @@
+"""What every goal says about itself. Each file in goals/ defines one subclass of ``Goal``."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from bayesdesign.errors import InputError
+from bayesdesign.scoring.scorer import Scorer, Setting
+from bayesdesign.scoring.scores import Score, Summary
+from bayesdesign.spec import limits
+from bayesdesign.spec.base import Spec
+from bayesdesign.spec.models import Priors
+
+S = TypeVar("S", bound=Score)
+ScoreClass = type[Score]
+
+
+@dataclass(frozen=True)
+class Account(Generic[S]):
+    """What a goal's methods sentences are written from."""
+
+    subject: str  # opens the first sentence, as in "The goal power"
+    score: S  # on any one design
+    models: Sequence[str]  # the scenario's
+    simulations: int
+    evidence: str  # the analysis's measure of it
+    drawn: Callable[[str, Priors], str]  # a model and some sampling priors -> a clause that states them
+
+
+class Goal(Spec):
+    """A goal's settings. A subclass has the field ``type: Literal["its_name"]``, and its docstring describes it."""
+
+    if TYPE_CHECKING:
+        type: str
+
+    example: ClassVar[dict[str, Any]]
+    """Small settings for a scenario with the models rw and krw, which the contract test runs."""
+    score_class: ClassVar[ScoreClass]
+    """What its scorer returns."""
+    position: ClassVar[int] = 100
+    """Its place in lists of goals. Equals go by name."""
+    function_keys: ClassVar[tuple[str, ...]] = ()
+    """The settings that name a user's function, which its scorer finds in ``Setting.functions``."""
+
+    @abstractmethod
+    def scorer(self, setting: Setting) -> Scorer:
+        """What scores it. A goal that does not suit the setting raises an InputError."""
+
+    @abstractmethod
+    def measure(self) -> str:
+        """What its value is, as a phrase that follows "the"."""
+
+    @abstractmethod
+    def methods(self, account: Account[Any]) -> Iterator[str]:
+        """Sentences on who was simulated, what was tested, and what counted as a success."""
+
+    def headcount(self) -> int:
+        """The people in one study."""
+        return getattr(self, "participants", None) or 1
+
+    def resized(self, people: int) -> dict[str, Any]:
+        """The settings that change when a sweep asks for this many participants."""
+        return {"participants": people} if "participants" in type(self).model_fields else {}
+
+    def resizing_note(self) -> str | None:
+        """A methods sentence on what ``resized`` does, if it is not obvious."""
+        return None
+
+    def nominal_rate(self) -> float | None:
+        """The error rate that its test or rule claims. A goal whose score has an error rate must have one."""
+        return None
+
+    def weakest_model(self, score: Summary) -> str | None:
+        """The model in ``score.by_model`` whose value must reach a target, if the overall value will not do."""
+        return None
+
+    def target_note(self) -> str | None:
+        """A methods sentence on what ``weakest_model`` means for a sweep's target."""
+        return None
+
+    def simulated_models(self, models: Sequence[str]) -> list[str]:
+        """Which of the scenario's models make its data."""
+        return list(models)
+
+    def fitted_models(self, models: Sequence[str]) -> list[str]:
+        """Which of the scenario's models it fits."""
+        return self.simulated_models(models)
+
+    def compared_models(self, models: Sequence[str]) -> list[str]:
+        """Which of the scenario's models it selects among. Such a goal also simulates models from outside them."""
+        return []
+
+    def populations(self) -> list[Priors]:
+        """For each population that it draws, the sampling priors that replace the model's own."""
+        return [{}]
+
+
+def scorer_for(goal: Goal, setting: Setting) -> Scorer:
+    """The goal's scorer, unless it needs too many people."""
+    scorer = goal.scorer(setting)
+    if (people := sum(need.people for need in scorer.needs(False))) > limits.SIMULATED_PEOPLE:
+        remedy = f"The limit is {limits.SIMULATED_PEOPLE:,}. Lower simulations or participants."
+        raise InputError(f"it needs {people:,} simulated people.", remedy)
+    return scorer

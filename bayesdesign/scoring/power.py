@@ -1,0 +1,102 @@
+"""What power goals share. Power is the share of simulated studies whose statistic passes its cut-off.
+
+A study whose statistic does not exist (too few people left, or identical estimates) does not pass, and is counted.
+"""
+
+import math
+from typing import Annotated, Literal, TypedDict
+
+import numpy as np
+from pydantic import Field
+from scipy.special import ndtr
+
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals, statistics
+from bayesdesign.scoring.estimates import PerfectPower, Share
+from bayesdesign.scoring.parameter import Measured, Target
+from bayesdesign.scoring.scorer import (
+    Glance,
+    Need,
+    Samples,
+    require_analysable,
+    rounded,
+)
+from bayesdesign.scoring.scores import (
+    Plotted,
+    Statistic,
+)
+from bayesdesign.spec.base import People
+from bayesdesign.words import exact
+
+Alternative = Literal["two-sided", "greater", "less"]
+SampleSize = Annotated[People, Field(ge=3)]
+COMPASS = "(Beeckmans et al., 2023)"
+
+
+class Passes(TypedDict):
+    """The fields of a ``PowerScore`` that come from the studies' statistics."""
+
+    estimate: Share
+    statistic: Statistic
+    undefined: int
+    samples: Plotted
+
+
+def glance(passed: Array, *margins: Array) -> Glance:
+    """The stand-in is the power that a normal distribution with the margins' mean and SD would have."""
+    guide = 0.0
+    for margin in margins:
+        if len(finite := margin[np.isfinite(margin)]) > 1:
+            guide += ndtr(finite.mean() / max(finite.std(), 1e-9)) * len(finite) / len(margin)
+    power = float(passed.mean())
+    return Glance(power, min(float(guide), 1.0), math.sqrt(power * (1 - power)))
+
+
+def glance_at_test(t: Array, df: Array, level: float, alternative: Alternative) -> Glance:
+    """The glance of a t test."""
+    critical = statistics.critical_t(df, level, alternative)
+    margins = [sign * np.clip(t, -100, 100) - critical for sign in statistics.signs(alternative)]
+    return glance(statistics.significant(t, df, level, alternative), *margins)
+
+
+def passes(passed: Array, name: str, values: Array, cutoffs: list[float]) -> Passes:
+    """From whether each study passed, and its value of the statistic with this name."""
+    defined = values[np.isfinite(values)]
+    mean = intervals.mean(defined, (-1, 1) if name == "r" else intervals.ANY)
+    return Passes(
+        estimate=intervals.share(passed),
+        statistic=Statistic(name=name, mean=mean, cutoffs=cutoffs),
+        undefined=len(values) - len(defined),
+        samples=rounded(values, len(values)),
+    )
+
+
+def perfect(passed: Array, closed_form: float | None = None) -> PerfectPower:
+    """From whether each study would pass on its people's true values."""
+    return PerfectPower(**intervals.share(passed).stored(), closed_form=closed_form)
+
+
+def sidedness(level: float, alternative: Alternative, greater: str, less: str) -> str:
+    """A test's sides and level in words. ``greater`` and ``less`` say what a one-sided test looks for."""
+    at_level = f"at the {exact(level)} level"
+    if alternative == "two-sided":
+        return f"two-sided {at_level}"
+    return f"one-sided {at_level}, for {greater if alternative == 'greater' else less}"
+
+
+class OneSample:
+    """The start of a scorer whose studies each have one group of people."""
+
+    direction, best = 1, 1.0
+
+    def __init__(self, target: Target, size: int) -> None:
+        self.target, self.size = target, size
+
+    def needs(self, full: bool) -> list[Need]:
+        return [self.target.need(self.target.cohort, self.size)]
+
+    def measure(self, samples: Samples) -> Measured:
+        """The quantity in every study."""
+        measured = self.target.measure(samples, self.target.cohort, self.size)
+        require_analysable(int(measured.analysed.sum()))
+        return measured

@@ -1,0 +1,116 @@
+"""What every goal must do. A new file in goals/ is tested here on its own example."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+import bayesdesign as bd
+from bayesdesign.engine.workers import open_workers
+from bayesdesign.scenario.goals import GOALS, read_goal, read_score
+from bayesdesign.simulation.evaluate import glance
+from tests.helpers import save, setup_of, two_models
+
+every_goal = pytest.mark.parametrize("name", GOALS)
+
+
+def scenario_with(name, **parts):
+    return two_models(goals={"g": {"type": name, **GOALS[name].example}}, simulations=20, **parts)
+
+
+@every_goal
+def test_a_goal_is_scored_stored_and_worded(name):
+    result = bd.evaluate(scenario_with(name))
+    stored, goal = result.designs["d"]["g"], read_goal(result["scenario"]["goals"]["g"])
+    score = read_score(stored)
+    assert type(score) is goal.score_class and score.document() == stored
+    assert score.estimate.low <= score.value <= score.estimate.high
+    assert score.people.recruited <= goal.headcount()
+    assert bool(score.error_rates) == (goal.nominal_rate() is not None)
+    assert goal.measure() in result.answer
+    assert any(paragraph.startswith("The goal g was ") for paragraph in result.page.methods)
+    assert "<svg" in result.report() or "<img" in result.report()
+
+
+@every_goal
+def test_a_sweep_resizes_a_goal(name):
+    result = bd.run(scenario_with(name, sweep={"grid": {"participants": [6, 10]}, "target": 0.5}))
+    resizes = read_goal(result["scenario"]["goals"]["g"]).resized(6)
+    assert [cell["people"]["recruited"] for cell in result["sweep"]["cells"]] == ([6, 10] if resizes else [1, 1])
+    assert "in the sweep" in result.answer or "The cheapest study" in result.answer
+    assert any("every point of a grid" in paragraph for paragraph in result.page.methods)
+
+
+@every_goal
+def test_a_search_can_steer_by_a_goal(name):
+    setup = setup_of(scenario_with(name))
+    with open_workers(1, None, print) as workers:
+        seen = glance(setup, setup.schedule(setup.scenario.designs["d"]), ["g"], 20, 0, workers)["g"]
+    assert abs(seen.value) + abs(seen.guide) + seen.spread < float("inf")
+
+
+@every_goal
+def test_a_goal_is_listed_and_in_the_schema(name):
+    assert {"type": name, "description": GOALS[name].__doc__} in bd.available()["goals"]
+    assert GOALS[name].__doc__ and GOALS[name].__name__ in bd.schema()["$defs"]
+
+
+NEW_GOAL = '''
+from typing import Literal
+
+from bayesdesign.scoring import intervals
+from bayesdesign.scoring.parameter import Target
+from bayesdesign.scoring.parameter_goal import OneQuantity
+from bayesdesign.scoring.power import OneSample
+from bayesdesign.scoring.scores import ParameterScore
+
+
+class HighestScore(ParameterScore):
+    record: float
+
+
+class Highest(OneQuantity):
+    """The highest estimate in a study."""
+
+    score_class = HighestScore
+    type: Literal["highest"]
+    participants: int
+
+    def scorer(self, setting):
+        return Scorer(Target(self, setting), self.participants)
+
+    def measure(self):
+        return f"highest {self.parameter}"
+
+    def methods(self, account):
+        yield f"{account.subject} was the highest estimate, which reached {account.score.record:.1f}."
+
+
+class Scorer(OneSample):
+    def score(self, samples):
+        measured = self.measure(samples)
+        highest = measured.estimated.max(axis=1)
+        details = self.target.details([measured.sample])
+        return HighestScore(estimate=intervals.mean(highest), record=highest.max(), **details)
+'''
+WITH_NEW_GOAL = """
+import json
+import bayesdesign as bd
+from bayesdesign import goals
+
+goals.__path__.append("more_goals")
+result = bd.run("scenario.json", progress=False)
+print(json.dumps([result.answer, " ".join(result.page.methods), result["sweep"]["cells"]]))
+"""
+
+
+def test_a_goal_is_added_by_one_file():
+    save("more_goals/highest.py", NEW_GOAL)
+    goal = {"type": "highest", "model": "rw", "parameter": "alpha", "participants": 3}
+    save("scenario.json", two_models(goals={"g": goal}, sweep={"grid": {"participants": [2, 5]}}))
+    done = subprocess.run([sys.executable, "-c", WITH_NEW_GOAL], capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr
+    answer, methods, cells = json.loads(done.stdout)
+    assert "the highest alpha is" in answer and "The goal g was the highest estimate, which reached" in methods
+    assert [cell["people"]["recruited"] for cell in cells] == [2, 5]
