@@ -44,14 +44,14 @@ def test_the_tests_are_scipys(seed, alternative):
 
 @given(st.integers(1, 500).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
 def test_shares_have_clopper_pearson_intervals(counts):
-    assert intervals.proportion(*counts)["interval"] == pytest.approx(
+    assert intervals.proportion(*counts).interval == pytest.approx(
         list(stats.binomtest(*counts).proportion_ci()), abs=1e-9
     )
 
 
 def test_the_odds_ratio_and_its_interval():
     found = intervals.compare(intervals.proportion(90, 100), intervals.proportion(60, 100))
-    assert [found["value"], *found["interval"]] == pytest.approx([6, 2.789, 12.908], abs=0.002)
+    assert [found.value, *found.interval] == pytest.approx([6, 2.789, 12.908], abs=0.002)
 
 
 def test_closed_form_powers_are_the_published_ones():

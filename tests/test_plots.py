@@ -85,9 +85,9 @@ def test_a_pooled_predictive_check_of_format_1_is_drawn():
 
 def test_a_means_interval_is_cut_to_its_range():
     values = np.array([0.0, 0.0, 0.9])
-    assert intervals.mean(values)["interval"] == pytest.approx([-0.9908, 1.5908], abs=1e-4)
-    assert intervals.mean(values, within=(0, 1))["interval"] == [0, 1]
-    assert intervals.root_mean_square(values, (-1, 1))["interval"] == [0, 1]
+    assert intervals.mean(values).interval == pytest.approx([-0.9908, 1.5908], abs=1e-4)
+    assert intervals.mean(values, within=(0, 1)).interval == [0, 1]
+    assert intervals.root_mean_square(values, (-1, 1)).interval == [0, 1]
     assert intervals.apparent_range(values) == (0, 1) and intervals.apparent_range(values * 9 - 2) == (-np.inf, np.inf)
 
 

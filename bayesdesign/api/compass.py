@@ -1,7 +1,6 @@
 """The verb that runs COMPASS's files."""
 
 import shlex
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Unpack
@@ -15,9 +14,10 @@ from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import seed_for
 from bayesdesign.planning.forecast import START_UP, forecast
 from bayesdesign.planning.plan import Plan
+from bayesdesign.records.compass import CompassRecord, CompassRow
+from bayesdesign.results.compass import CompassPower
 from bayesdesign.results.fit import Fit
-from bayesdesign.results.others import CompassPower
-from bayesdesign.simulation.evaluate import score
+from bayesdesign.simulation.evaluate import remembered_score
 
 
 def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPower | Fit:
@@ -44,21 +44,20 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
             sum(forecast(plan, workers) - START_UP for plan in plans), workers, "Ctrl-C keeps the finished rows."
         )
         for i, (given_row, plan, scenario) in enumerate(zip(given_rows, plans, scenarios), 1):
-            job = partial(
-                score, plan.setup, plan.schedules[DESIGN], seed_for(seed, "report"), context, f"Row {i} of {len(plans)}"
+            schedule, label = plan.schedules[DESIGN], f"Row {i} of {len(plans)}"
+            scores = remembered_score(f"row/{i}", plan.setup, schedule, seed_for(seed, "report"), context, label)
+            row = CompassRow(
+                **scores[GOAL].stored(),
+                criterion=given_row.criterion,
+                input=given_row.values,
+                goal=scenario["goals"][GOAL],
+                scenario=scenario,
             )
-            about = {
-                "criterion": given_row.criterion,
-                "input": given_row.values,
-                "goal": scenario["goals"][GOAL],
-                "scenario": scenario,
-            }
-            rows.append(context.checkpoints.remember(f"row/{i}", job)[GOAL] | about)
+            rows.append(row)
     changes = [f"--set={key}={value}" for key, value in (options.get("set") or {}).items()]
     command = shlex.join(["bayesdesign", "compass", inputs.keep(path), f"--seed={seed}", *changes])
-    return session.finish(
-        CompassPower(session.header(seed, command=command) | {"rows": rows, "notes": []}, inputs.files)
-    )
+    record = CompassRecord(**session.header(seed, command=command), rows=rows, notes=[])
+    return session.finish(CompassPower(record, inputs.files))
 
 
 def _plan(given_row: InputRow, seed: int, options: Options) -> Plan:

@@ -12,9 +12,10 @@ from bayesdesign.errors import require_known, under
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.folder import RESULTS
 from bayesdesign.files.scenarios import ScenarioLike, read_scenario
+from bayesdesign.records.export import ExportRecord, ListSummary
 from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.export import Export
 from bayesdesign.results.loading import load
-from bayesdesign.results.others import Export
 from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.simulation.lists import counterbalanced
 
@@ -49,14 +50,21 @@ def export(
     people = participants if participants is not None else max(spec.most_participants, cycle)
     lists = counterbalanced(schedule, people, spec.seed, stimuli)
     trials = {f"{i:03d}": own for i, own in enumerate(lists, 1)}
-    summary = [
-        {"participant": f"sub-{person}", "trials": len(own)}
-        | ({} if schedule.task.options else {"outcomes": sum(trial["outcome"] != 0 for trial in own)})
-        for person, own in trials.items()
-    ]
+    summary = []
+    for person, own in trials.items():
+        outcomes = None if schedule.task.options else sum(trial["outcome"] != 0 for trial in own)
+        summary.append(ListSummary(participant=f"sub-{person}", trials=len(own), outcomes=outcomes))
     session.claim(design, [trials, formats], formats)
-    found = {"design": design, "specification": chosen.document(), "formats": formats, "balanced_every": cycle}
-    return session.finish(Export(session.header(spec.seed) | found | {"lists": summary, "_trials": trials}))
+    record = ExportRecord(
+        **session.header(spec.seed),
+        design=design,
+        specification=chosen.document(),
+        formats=formats,
+        balanced_every=cycle,
+        lists=summary,
+        trials=trials,
+    )
+    return session.finish(Export(record))
 
 
 def _planned(source: ScenarioLike | Evaluation, design: str | None) -> ScenarioLike:

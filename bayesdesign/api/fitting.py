@@ -21,7 +21,7 @@ from bayesdesign.planning.forecast import fitting_seconds
 from bayesdesign.planning.plan import Plan
 from bayesdesign.results import fit as results
 from bayesdesign.results.base import pick
-from bayesdesign.results.others import Simulation
+from bayesdesign.results.simulation import Simulation
 from bayesdesign.simulation import notes
 from bayesdesign.simulation.scaling import possible_outcomes
 from bayesdesign.spec.base import validate

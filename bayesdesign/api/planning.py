@@ -11,8 +11,12 @@ from bayesdesign.errors import InputError, require_known, under
 from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
 from bayesdesign.planning.forecast import forecast
 from bayesdesign.planning.plan import Plan
+from bayesdesign.records.check import CheckRecord
+from bayesdesign.records.evaluation import EvaluationRecord
+from bayesdesign.records.simulation import SimulationRecord
+from bayesdesign.results.check import Check
 from bayesdesign.results.evaluation import Evaluation
-from bayesdesign.results.others import Check, Simulation
+from bayesdesign.results.simulation import Simulation
 from bayesdesign.simulation import notes
 from bayesdesign.simulation.diagnose import diagnose
 from bayesdesign.simulation.lists import simulated
@@ -42,19 +46,21 @@ def _run(session: Session, given: ScenarioLike, dropped: dict[str, None]) -> Eva
         plan.require_runnable()
         scenario = loaded.setup.scenario.document()
         session.repeatable = not loaded.setup.functions  # a user's function can read anything, such as a side file
-        session.claim(
-            written.name,
-            [scenario, loaded.fingerprint(), plan.fingerprint()],
-            ["optimized.yaml"] * bool(plan.aim) + ["cheapest*.yaml"] * bool(plan.batches),
-        )
+        files = []
+        if plan.aim:
+            files.append("optimized.yaml")
+        if plan.batches:
+            files.append("cheapest*.yaml")
+        session.claim(written.name, [scenario, loaded.fingerprint(), plan.fingerprint()], files)
         stopping = "Ctrl-C keeps the finished steps." if session.repeatable else "A custom goal cannot be resumed."
         with session.working() as context:
             workers = context.workers.count()
             session.announce(forecast(plan, workers), workers, f"{_FASTER} {stopping}")
             found = plan.run(context)
-    found["notes"] = notes.design_notes(found["descriptions"]) + notes.analysis_notes(loaded.setup)
+    remarks = notes.design_notes(found.descriptions) + notes.analysis_notes(loaded.setup)
     command = "" if written.objects else f"bayesdesign {session.kind} resolved.yaml"
-    return session.finish(Evaluation(session.header(scenario["seed"], scenario, command) | found, loaded.inputs.files))
+    record = EvaluationRecord(**session.header(scenario["seed"], scenario, command), **found.stored(), notes=remarks)
+    return session.finish(Evaluation(record, loaded.inputs.files))
 
 
 def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Check:
@@ -78,16 +84,15 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
             if setup.scenario.goals and schedules:
                 plan.require_runnable()
                 seconds = forecast(plan, workers)
-    found = {
-        "models": rows,
-        "seconds": seconds,
-        "workers": workers,
-        "reading": reading,
-        "notes": notes.analysis_notes(setup),
-    }
-    return session.finish(
-        Check(session.header(setup.scenario.seed, setup.scenario.document()) | found, loaded.inputs.files)
+    record = CheckRecord(
+        **session.header(setup.scenario.seed, setup.scenario.document()),
+        models=rows,
+        seconds=seconds,
+        workers=workers,
+        reading=reading,
+        notes=notes.analysis_notes(setup),
     )
+    return session.finish(Check(record, loaded.inputs.files))
 
 
 def only(what: str, name: str | None, known: Any) -> str:
@@ -124,10 +129,11 @@ def simulate(
     session.claim(
         written.name, [document, loaded.fingerprint(), fingerprint, design, model, participants], ["data.csv"]
     )
-    found = {
-        "design": design,
-        "model": model,
-        "participants": truth,
-        "data": {k: v.tolist() for k, v in columns.items()},
-    }
-    return session.finish(Simulation(session.header(setup.scenario.seed, document) | found, loaded.inputs.files))
+    record = SimulationRecord(
+        **session.header(setup.scenario.seed, document),
+        design=design,
+        model=model,
+        participants=truth,
+        data={name: values.tolist() for name, values in columns.items()},
+    )
+    return session.finish(Simulation(record, loaded.inputs.files))

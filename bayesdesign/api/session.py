@@ -14,6 +14,7 @@ from bayesdesign.engine.provenance import made_by
 from bayesdesign.engine.workers import open_workers, usable_cores
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder
+from bayesdesign.records.header import Header
 from bayesdesign.report.numbers import duration
 from bayesdesign.report.progress import Bars, Notes
 from bayesdesign.results.base import Result
@@ -23,7 +24,7 @@ from bayesdesign.simulation.context import Checkpoints, Context, Document
 from bayesdesign.spec.base import validate
 from bayesdesign.words import counted
 
-R = TypeVar("R", bound=Result)
+R = TypeVar("R", bound=Result[Any])
 WORTH_SAYING, LONG = 90, 3600  # seconds
 _SAME_VERB = {"evaluate": "run"}  # with no search or sweep, they do the same
 
@@ -101,18 +102,22 @@ class Session:
     def header(self, seed: int, scenario: Document | None = None, command: str = "") -> Document:
         """The keys that every stored result starts with."""
         names = ["bayesdesign", "numpy", "scipy", "numba", "llvmlite"]
-        names += ["scikit-optimize", "scikit-learn"] * bool(scenario and "search" in scenario)
-        names += ["pymc", "nutpie", "arviz"] * bool(scenario and scenario["analysis"]["method"] == "pymc")
+        if scenario and "search" in scenario:
+            names += ["scikit-optimize", "scikit-learn"]
+        if scenario and scenario["analysis"]["method"] == "pymc":
+            names += ["pymc", "nutpie", "arviz"]
         versions = {name: version(name) for name in names} | {"Python": platform.python_version()}
-        header = {
-            "format": folder.FORMAT,
-            "kind": self.kind,
-            "name": self.name,
-            "identity": self.identity,
-            "made_by": made_by(),
-            "seed": seed,
-        }
-        return header | {"versions": versions, "command": command} | ({"scenario": scenario} if scenario else {})
+        header = Header(
+            format=folder.FORMAT,
+            kind=self.kind,
+            name=self.name,
+            identity=self.identity,
+            made_by=made_by(),
+            seed=seed,
+            versions=versions,
+            command=command,
+        )
+        return header.stored() | ({"scenario": scenario} if scenario else {})
 
     def finish(self, result: R) -> R:
         """Save the result if asked to. If that fails, the caller still gets it."""

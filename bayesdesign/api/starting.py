@@ -14,7 +14,8 @@ from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.models import find_model, stock_models
 from bayesdesign.files.scenarios import bundled_scenarios
 from bayesdesign.model.model import Model, complete
-from bayesdesign.results.others import Listing
+from bayesdesign.records.listing import ListingRecord
+from bayesdesign.results.listing import Listing
 from bayesdesign.scenario.goals import GOALS
 from bayesdesign.scenario.schema import json_schema
 from bayesdesign.spec.designs import PARADIGMS
@@ -80,4 +81,4 @@ def available() -> Listing:
     }
     session = Session("list", {})
     session.claim("list", document)
-    return Listing(session.header(0) | document)
+    return Listing(ListingRecord.model_validate(session.header(0) | document))

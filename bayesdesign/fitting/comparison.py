@@ -7,6 +7,7 @@ from scipy import stats
 
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.records import FalseWinnerRate, GroupMeans, GroupSelection, ModelStanding
 from bayesdesign.fitting.replay import replayed
 from bayesdesign.goals.model_selection import ModelSelection
 from bayesdesign.inference.calibration import Calibration
@@ -15,9 +16,10 @@ from bayesdesign.inference.group import INCONCLUSIVE, model_probabilities, rando
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import calibration, intervals, statistics
+from bayesdesign.scoring.estimates import Mean
 from bayesdesign.scoring.evidence import best_models
 from bayesdesign.scoring.scorer import Cohort, Need, Samples
-from bayesdesign.simulation.context import Context, Document
+from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
@@ -25,17 +27,17 @@ from bayesdesign.spec.designs import Measurement
 FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winner rate
 
 
-def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> Document:
+def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> GroupSelection:
     """The group's model, by the rule of the scenario's model-selection goal for a group, or else the default one."""
     goals = [goal for goal in setup.scenario.goals.values() if isinstance(goal, ModelSelection)]
     spec = max(goals, key=lambda goal: goal.headcount() > 1, default=ModelSelection(type="model_selection"))
     names = [name for name in fits if name in (spec.models or fits)]
     rehearsal = _Rehearsal(setup, dataset, {name: fits[name] for name in names}, context)
-    calibrate, recorded = None, {}
+    calibrate, recorded = None, None
     if calibration.is_wanted(spec.calibrate, setup.scenario.analysis.calibrate, len(dataset.people)):
         needs = calibration.needs(rehearsal.models, len(dataset.people))
         calibrate = calibration.learn(needs, rehearsal.gather(needs, "Calibrating the evidence"))
-        recorded = {"calibration": calibration.described(needs, rehearsal.source).document()}
+        recorded = calibration.described(needs, rehearsal.source)
     raw = calibration.evidence([fits[name] for name in names], None)
     evidence = calibration.evidence([fits[name] for name in names], calibrate)
     included = np.isfinite(evidence.sum(axis=1))
@@ -43,28 +45,28 @@ def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], c
     probability = model_probabilities(evidence[None], included[None], spec.rule)[0]
     best_for = best_models(evidence[included]).sum(axis=0)
     models = {
-        name: {
-            "best_for": int(best_for[k]),
-            "summed_log_evidence": float(raw[included, k].sum()),
-            "alpha": float(effects.alpha[0, k]),
-            "frequency": float(effects.alpha[0, k] / effects.alpha.sum()),
-            "exceedance": float(effects.exceedance[0, k]),
-            "protected_exceedance": float(effects.protected[0, k]),
-            "probability": float(probability[k]),
-        }
+        name: ModelStanding(
+            best_for=int(best_for[k]),
+            summed_log_evidence=float(raw[included, k].sum()),
+            alpha=float(effects.alpha[0, k]),
+            frequency=float(effects.alpha[0, k] / effects.alpha.sum()),
+            exceedance=float(effects.exceedance[0, k]),
+            protected_exceedance=float(effects.protected[0, k]),
+            probability=float(probability[k]),
+        )
         for k, name in enumerate(names)
     }
-    return {
-        "rule": spec.rule,
-        "threshold": spec.threshold,
-        "people": int(included.sum()),
-        "left_out": [person for person, kept in zip(dataset.people, included) if not kept],
-        "winner": names[probability.argmax()] if probability.max() > spec.threshold else INCONCLUSIVE,
-        "omnibus_risk": float(effects.omnibus_risk[0]),
-        "models": models,
-        "false_winner_rate": rehearsal.false_winner_rate(spec, max(int(included.sum()), 1), calibrate),
-        **recorded,
-    }
+    return GroupSelection(
+        rule=spec.rule,
+        threshold=spec.threshold,
+        people=int(included.sum()),
+        left_out=[person for person, kept in zip(dataset.people, included) if not kept],
+        winner=names[probability.argmax()] if probability.max() > spec.threshold else INCONCLUSIVE,
+        omnibus_risk=float(effects.omnibus_risk[0]),
+        models=models,
+        false_winner_rate=rehearsal.false_winner_rate(spec, max(int(included.sum()), 1), calibrate),
+        calibration=recorded,
+    )
 
 
 class _Rehearsal:
@@ -88,7 +90,7 @@ class _Rehearsal:
         with self.context.progress.task(label, work(needs)) as advance:
             return gather(self.setup, self.schedule, needs, self.seed, self.context.workers, advance)
 
-    def false_winner_rate(self, spec: ModelSelection, people: int, calibrate: Calibration | None) -> Document:
+    def false_winner_rate(self, spec: ModelSelection, people: int, calibrate: Calibration | None) -> FalseWinnerRate:
         """How often such a study names a winner when the models are equally common."""
         names, studies = tuple(self.models), int(np.clip(FALSE_WINNER_PEOPLE // people, 20, 400))
         owner = np.random.default_rng(seed_for(self.seed, "owners")).integers(len(names), size=studies * people)
@@ -103,21 +105,21 @@ class _Rehearsal:
         probabilities = model_probabilities(by_study, np.isfinite(by_study.sum(axis=2)), spec.rule)
         named = probabilities.max(axis=1) > spec.threshold
         evidence = "bic" if calibrate else self.setup.scenario.analysis.evidence
-        return intervals.share(named).document() | {"simulated_on": self.source, "evidence": evidence}
+        return FalseWinnerRate(**intervals.share(named).stored(), simulated_on=self.source, evidence=evidence)
 
 
-def _mean(estimates: Array, separate: bool, within: tuple[float, float]) -> Document | float | None:
+def _mean(estimates: Array, separate: bool, within: tuple[float, float]) -> Mean | float | None:
     """Pooled estimates are drawn towards one another, so a t interval of their mean would be too narrow."""
     if separate and len(estimates) > 1:
-        return intervals.mean(estimates, within).document()
+        return intervals.mean(estimates, within)
     return float(estimates.mean()) if len(estimates) else None
 
 
-def compare_groups(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits]) -> list[Document]:
+def compare_groups(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits]) -> list[GroupMeans]:
     """Each estimate's mean by group, with Welch's test for two groups whose people were fitted separately."""
     groups = dataset.groups or ("everyone",) * len(dataset.people)
     members = {group: np.array(groups) == group for group in dict.fromkeys(groups)}
-    rows: list[Document] = []
+    rows: list[GroupMeans] = []
     separate = setup.scenario.analysis.pooling == "none"
     for model, each in fits.items():
         for name in each.estimated:
@@ -126,8 +128,9 @@ def compare_groups(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits]) -> 
             prior = setup.models[model].free.get(name)
             within = (prior.lower, prior.upper) if prior else intervals.apparent_range(column[np.isfinite(column)])
             means = {group: _mean(column[mask], separate, within) for group, mask in masks.items()}
-            rows.append({"model": model, "parameter": name, "means": means})
+            test = {}
             if len(masks) == 2 and separate:
                 (t,), (df,) = statistics.welch(column[None], column[None], *(mask[None] for mask in masks.values()))
-                rows[-1] |= {"t": float(t), "df": float(df), "p": float(2 * stats.t.sf(abs(t), df))}
+                test = {"t": float(t), "df": float(df), "p": float(2 * stats.t.sf(abs(t), df))}
+            rows.append(GroupMeans(model=model, parameter=name, means=means, **test))
     return rows

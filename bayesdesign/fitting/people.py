@@ -1,20 +1,24 @@
 """Apply a scenario's models and analysis to a data set."""
 
 import math
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayesdesign.engine.programs import pack
 from bayesdesign.fitting import comparison, population, predictions
 from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.records import FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
 from bayesdesign.inference.analysis import fitter_for
 from bayesdesign.inference.fits import Fits, Flag, count_flags
 from bayesdesign.inference.posterior import DIAGNOSTICS, Posterior, PosteriorFitter
 from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.trials import Array
 from bayesdesign.scoring.evidence import best_models
+from bayesdesign.scoring.record import plain
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.describe import settled
 from bayesdesign.simulation.pipeline import job_size, spans
@@ -24,57 +28,84 @@ from bayesdesign.spec.models import Analysis
 
 @dataclass
 class Fitted:
-    """The plain results, each model's columns of per-trial values, and each model's ArviZ object."""
+    """The findings, each model's columns of per-trial values, and each model's ArviZ object."""
 
-    document: Document
-    trials: dict[str, dict[str, Any]] = field(default_factory=dict)
-    posteriors: dict[str, Any] = field(default_factory=dict)
+    findings: FitFindings
+    trials: dict[str, dict[str, Any]]
+    posteriors: dict[str, Any]
+
+    @property
+    def document(self) -> Document:
+        """The findings by their stored keys. The models are plain data, to which a pilot adds its declarations."""
+        return self.findings.stored() | {"models": plain(self.findings.models)}
+
+
+class _ModelFit(NamedTuple):
+    fits: Fits
+    posterior: Posterior | None = None
+    trace: Any = None  # of a hierarchical fit
 
 
 def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
     """Fit every model to everyone. With ``select``, also compare the models for the group."""
-    result = Fitted({"reading": dataset.reading, "options": dataset.task.options, "models": {}})
-    result.document["scale"] = {
-        "outcomes": [dataset.outcomes.zero, dataset.outcomes.one],
-        "responses": [dataset.responses.zero, dataset.responses.one],
-        "losses": dataset.task.losses,
-        "stretch": dataset.stretch,
-    }
-    setup, fits, records = dataset.settled(setup), {}, []
+    setup = dataset.settled(setup)
+    fits, posteriors, models, trials, arviz_objects = {}, {}, {}, {}, {}
     for name, model in setup.models.items():
         found, posterior, trace = _fit(setup, name, dataset, context)
         shift = found.scored * math.log(dataset.responses.width)  # from the rescaled responses to the file's
         fits[name] = replace(found, loglik=found.loglik - shift, log_evidence=found.log_evidence - shift)
-        records.append(_records(name, fits[name], posterior, dataset))
-        result.trials[name] = predictions.per_trial(model, dataset, found)
-        result.document["models"][name] = summary = {"free": list(found.free), "fits": count_flags([found.flags])}
-        summary |= settled(model)
-        summary["derived"] = list(found.derived)
+        posteriors[name] = posterior
+        trials[name] = predictions.per_trial(model, dataset, found)
         replicates = predictions.replicates(model, dataset, found, posterior, seed_for(setup.scenario.seed, name))
-        summary["_samples"] = {"predictive": predictions.predictive_check(dataset, found, replicates)}
+        predictive = predictions.predictive_check(dataset, found, replicates)
         if posterior:
-            result.posteriors[name] = predictions.arviz_object(model, dataset, posterior, trace, replicates)
+            arviz_objects[name] = predictions.arviz_object(model, dataset, posterior, trace, replicates)
+        estimated = None
         if trace is not None:
-            mle = _fit(setup.changed(analysis=Analysis()), name, dataset, context)[0]
-            summary["population"] = population.estimate(model, trace, mle)
-    best = best_models(np.column_stack([each.log_evidence for each in fits.values()])).tolist()
-    result.document["fits"] = [
-        record | {"best": flag} for person, flags in zip(zip(*records), best) for record, flag in zip(person, flags)
-    ]
+            separate = _fit(setup.changed(analysis=Analysis()), name, dataset, context).fits
+            estimated = population.estimate(model, trace, separate)
+        models[name] = FittedModel(
+            free=list(found.free),
+            fits=count_flags([found.flags]),
+            derived=list(found.derived),
+            samples={"predictive": predictive},
+            population=estimated,
+            **settled(model),
+        )
+    best = best_models(np.column_stack([each.log_evidence for each in fits.values()]))
+    by_model = [_records(name, fits[name], posteriors[name], best[:, k], dataset) for k, name in enumerate(fits)]
+    selection = None
     if select and len(fits) > 1 and len(dataset.people) > 1:
-        result.document["selection"] = comparison.select_for_group(setup, dataset, fits, context)
-    result.document["groups"] = comparison.compare_groups(setup, dataset, fits)
-    return result
+        selection = comparison.select_for_group(setup, dataset, fits, context)
+    findings = FitFindings(
+        reading=dataset.reading,
+        options=dataset.task.options,
+        models=models,
+        scale=_scales(dataset),
+        fits=[record for person in zip(*by_model) for record in person],
+        selection=selection,
+        groups=comparison.compare_groups(setup, dataset, fits),
+    )
+    return Fitted(findings, trials, arviz_objects)
 
 
-def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> tuple[Fits, Posterior | None, Any]:
+def _scales(dataset: Dataset) -> Scales:
+    return Scales(
+        outcomes=[dataset.outcomes.zero, dataset.outcomes.one],
+        responses=[dataset.responses.zero, dataset.responses.one],
+        losses=dataset.task.losses,
+        stretch=dataset.stretch,
+    )
+
+
+def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> _ModelFit:
     analysis, trials, people = setup.scenario.analysis, dataset.trials, len(dataset.people)
     fitter, seed = fitter_for(setup.models[name], dataset.task, analysis), seed_for(setup.scenario.seed, "fit", name)
     fields = pack(trials, dataset.task.options)
     with context.progress.task(f"Fitting {name}", people) as advance:
         if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":
             posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)
-            return posterior.fits, posterior, trace
+            return _ModelFit(posterior.fits, posterior, trace)
         most = job_size(analysis, people, fields.shape[2], context.workers)
         job = fitter.separately if isinstance(fitter, PosteriorFitter) else fitter
         jobs = [partial(job, trials[i : i + n], fields[i : i + n], Draws(seed, i, n)) for i, n in spans(people, most)]
@@ -84,30 +115,49 @@ def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> tuple[F
             advance(people / len(jobs))
     if isinstance(fitter, PosteriorFitter):
         posterior = Posterior.join(parts)
-        return posterior.fits, posterior, None
-    return Fits.join(parts), None, None
+        return _ModelFit(posterior.fits, posterior)
+    return _ModelFit(Fits.join(parts))
 
 
-def _records(model: str, fits: Fits, posterior: Posterior | None, dataset: Dataset) -> list[Document]:
-    columns = {"loglik": fits.loglik, "bic": fits.criterion("bic"), "aic": fits.criterion("aic")}
-    columns |= {"log_evidence": fits.log_evidence, "scored": fits.scored}
+def _records(model: str, fits: Fits, posterior: Posterior | None, best: Array, dataset: Dataset) -> list[PersonFit]:
+    loglik, log_evidence, scored = fits.loglik.tolist(), fits.log_evidence.tolist(), fits.scored.tolist()
+    bic, aic = fits.criterion("bic").tolist(), fits.criterion("aic").tolist()
+    estimates, at_bound = fits.estimates.tolist(), fits.at_bound.tolist()
+    flags = {value: [str(flag.name) for flag in Flag(value)] for value in set(fits.flags.tolist())}
     records = []
     for i, person in enumerate(dataset.people):
-        record: Document = {"participant": person, **({"group": dataset.groups[i]} if dataset.groups else {})}
-        record |= {"model": model, **{key: column[i].item() for key, column in columns.items()}}
-        record["parameters"] = dict(zip(fits.names, fits.estimates[i].tolist()))
-        record["flags"] = [flag.name for flag in Flag(int(fits.flags[i]))]
-        record["at_bound"] = [name for name, flag in zip(fits.names, fits.at_bound[i]) if flag]
+        diagnostics = summaries = None
         if posterior and fits.ok[i]:
-            record["diagnostics"] = diagnostics = dict(zip(DIAGNOSTICS, posterior.diagnostics[i].tolist()))
-            record["posterior"] = {
-                name: {
-                    "sd": float(draws.std()),
-                    "interval": np.quantile(draws, [0.025, 0.975]).tolist(),
-                    "monte_carlo_error": float(draws.std()) / math.sqrt(max(diagnostics["ess"], 1)),
-                }
-                for name, draws in zip(fits.names, np.moveaxis(posterior.draws[i], -1, 0))
-                if np.ptp(draws) > 0
-            }
+            diagnostics = dict(zip(DIAGNOSTICS, posterior.diagnostics[i].tolist()))
+            summaries = _summaries(fits.names, posterior.draws[i], diagnostics["ess"])
+        record = PersonFit(
+            participant=person,
+            group=dataset.groups[i] if dataset.groups else None,
+            model=model,
+            loglik=loglik[i],
+            bic=bic[i],
+            aic=aic[i],
+            log_evidence=log_evidence[i],
+            scored=scored[i],
+            parameters=dict(zip(fits.names, estimates[i])),
+            flags=flags[int(fits.flags[i])],
+            at_bound=[name for name, flag in zip(fits.names, at_bound[i]) if flag],
+            diagnostics=diagnostics,
+            posterior=summaries,
+            best=bool(best[i]),
+        )
         records.append(record)
     return records
+
+
+def _summaries(names: Sequence[str], draws: Array, ess: float) -> dict[str, PersonPosterior]:
+    """One person's posterior of each parameter that varies."""
+    return {
+        name: PersonPosterior(
+            sd=float(values.std()),
+            interval=np.quantile(values, [0.025, 0.975]).tolist(),
+            monte_carlo_error=float(values.std()) / math.sqrt(max(ess, 1)),
+        )
+        for name, values in zip(names, np.moveaxis(draws, -1, 0))
+        if np.ptp(values) > 0
+    }

@@ -1,7 +1,6 @@
 """Everything that a scenario asks for: checked first, then run."""
 
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -10,18 +9,29 @@ from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
 from bayesdesign.model.draws import seed_for
-from bayesdesign.scenario.goals import read_score
-from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES, Requirement
-from bayesdesign.scoring import intervals, validity
+from bayesdesign.planning.findings import Findings
+from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES
+from bayesdesign.scoring.scores import Score
+from bayesdesign.search import verdict
 from bayesdesign.search.aim import Aim
+from bayesdesign.search.records import SearchRecord
 from bayesdesign.search.sequence import search_sequence
 from bayesdesign.search.stages import search_stages
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.describe import describe, mean_responses, require_scored
-from bayesdesign.simulation.evaluate import score
+from bayesdesign.simulation.evaluate import remembered_score
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Design
 from bayesdesign.sweep import grid, scoring
+
+
+@dataclass
+class _Reported:
+    """The designs that have been scored so far."""
+
+    designs: dict[str, dict[str, Score]] = field(default_factory=dict)
+    descriptions: dict[str, Document] = field(default_factory=dict)
+    robustness: dict[str, dict[str, dict[str, Score]]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -78,24 +88,41 @@ class Plan:
         suited = [(m, task) for m in models for task in tasks if m.suits(task)]
         return sorted({compile_model(model, task).fingerprint for model, task in suited})
 
-    def run(self, context: Context) -> Document:
+    def run(self, context: Context) -> Findings:
         """Score the named designs, search, score the winner beside them, then sweep."""
-        document: Document = {"designs": {}, "descriptions": {}}
+        reported = _Reported()
         for name, design in self.setup.scenario.designs.items():
-            self._report(name, design, document, context)
-        if self.aim and self.space:
-            winner, history = search_stages(self.aim, self.space, context)
-            document["search"] = {"history": history}
-            if self.aim.search.sequence:
-                self._report(OPTIMIZED_STAGES, winner, document, context)
-                winner, document["search"]["sequence_history"] = search_sequence(self.aim, self.space, winner, context)
-            self._report(OPTIMIZED, winner, document, context)
-            document["search"] |= self._verdict(document["designs"])
-        if self.batches:
-            document["sweep"] = scoring.run_sweep(self.setup, self.batches, context)
-        return document
+            self._report(name, design, reported, context)
+        search = self._search(self.aim, self.space, reported, context) if self.aim and self.space else None
+        sweep = scoring.run_sweep(self.setup, self.batches, context) if self.batches else None
+        return Findings(
+            designs=reported.designs,
+            descriptions=reported.descriptions,
+            robustness=reported.robustness or None,
+            search=search,
+            sweep=sweep,
+        )
 
-    def _report(self, name: str, design: Design, document: Document, context: Context) -> None:
+    def _search(self, aim: Aim, space: Space, reported: _Reported, context: Context) -> SearchRecord:
+        """Search, report the winner, and judge it against each named design and each requirement."""
+        winner, history = search_stages(aim, space, context)
+        sequence_history = None
+        if aim.search.sequence:
+            self._report(OPTIMIZED_STAGES, winner, reported, context)
+            winner, sequence_history = search_sequence(aim, space, winner, context)
+        self._report(OPTIMIZED, winner, reported, context)
+        goals, won = self.setup.scenario.goals, reported.designs[OPTIMIZED]
+        comparisons = [
+            verdict.compared(design, name, goals[name], won[name], reported.designs[design][name])
+            for design in self.schedules
+            for name in aim.search.goals
+        ]
+        requirements = {name: verdict.judged(won[name], goals[name], each) for name, each in aim.search.require.items()}
+        return SearchRecord(
+            history=history, sequence_history=sequence_history, comparisons=comparisons, requirements=requirements
+        )
+
+    def _report(self, name: str, design: Design, reported: _Reported, context: Context) -> None:
         """Every design is reported on the same simulated people, whom no search has seen."""
         setup, seed = self.setup, seed_for(self.setup.scenario.seed, "report")
         schedule, key = setup.schedule(design), f"{name}/{seed_for(0, design.model_dump_json()):x}"
@@ -106,46 +133,12 @@ class Plan:
                 "_curves": mean_responses(setup, schedule, scorers, context.workers)
             }
 
-        remember = context.checkpoints.remember
-        document["designs"][name] = remember(
-            f"design/{key}", partial(score, setup, schedule, seed, context, f"Scoring {name}")
-        )
-        document["descriptions"][name] = remember(f"description/{key}", description)
+        reported.designs[name] = remembered_score(f"design/{key}", setup, schedule, seed, context, f"Scoring {name}")
+        reported.descriptions[name] = context.checkpoints.remember(f"description/{key}", description)
         for truth, other in self.truths.items():
-            scores = remember(
-                f"truth/{truth}/{key}", partial(score, other, schedule, seed, context, f"Scoring {name}: {truth}")
+            scores = remembered_score(
+                f"truth/{truth}/{key}", other, schedule, seed, context, f"Scoring {name}: {truth}"
             )
-            for each in scores.values():
-                each.pop("_samples", None), each.pop("recovery", None)
-            document.setdefault("robustness", {}).setdefault(truth, {})[name] = scores
-
-    def _verdict(self, scores: dict[str, Document]) -> Document:
-        """The winner against each named design, and against each requirement."""
-        assert self.aim is not None
-        search, won = self.aim.search, scores[OPTIMIZED]
-        goals = {name: goal.document() for name, goal in self.setup.scenario.goals.items()}
-        comparisons = []
-        for design in self.schedules:
-            for goal in search.goals:
-                compared = intervals.compare(
-                    read_score(won[goal]).estimate, read_score(scores[design][goal]).estimate
-                ).document()
-                even = 1 if compared["measure"] == "odds_ratio" else 0
-                side = (compared["interval"][0] > even) - (compared["interval"][1] < even)
-                verdict = {1: "better", 0: "unclear", -1: "worse"}[side * won[goal]["direction"]]
-                ours, theirs = (validity.inflated_rates(each[goal], goals[goal]) for each in (won, scores[design]))
-                if ours or theirs:
-                    verdict = "not valid" if ours else "the valid one"
-                comparisons.append({"design": design, "goal": goal, **compared, "verdict": verdict})
-        requirements = {goal: _judge(won[goal], goals[goal], each) for goal, each in search.require.items()}
-        return {"comparisons": comparisons, "requirements": requirements}
-
-
-def _judge(score: Document, goal: Document, requirement: Requirement) -> Document:
-    """A floor must hold for each true model, and no requirement is met with too high an error rate."""
-    low = -np.inf if requirement.min is None else requirement.min
-    high = np.inf if requirement.max is None else requirement.max
-    weakest, valid = validity.weakest_case(score, goal), not validity.inflated_rates(score, goal)
-    met = valid and low <= weakest["value"] and score["value"] <= high
-    clear = met and low <= weakest["interval"][0] and score["interval"][1] <= high
-    return requirement.document() | {"met": bool(met), "beyond_doubt": bool(clear)}
+            reported.robustness.setdefault(truth, {})[name] = {
+                goal: each.without_plots() for goal, each in scores.items()
+            }

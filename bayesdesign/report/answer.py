@@ -1,162 +1,176 @@
 """The answer of a run or an evaluation, in plain words."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.numbers import number, percent, shown
-from bayesdesign.report.tables import estimate, truths
-from bayesdesign.scenario.goals import read_goal
+from bayesdesign.report.tables import truths
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates, nominal_rate, weakest_model
+from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scores import (
+    FlagCounts,
+    Headcount,
+    Score,
+    Summary,
+)
+from bayesdesign.scoring.validity import inflated_rates, weakest_case
+from bayesdesign.search.records import SearchRecord
 from bayesdesign.simulation.context import Document
+from bayesdesign.sweep.records import ScoredCell
 from bayesdesign.words import counted, listed
 
 MANY_LOST = 0.05  # the share of recruited people past which a result says how many were analysed
 
 
-def measure(goal: Document) -> str:
-    """What a goal's value is."""
-    return read_goal(goal).measure()
-
-
-def _lost(people: Document) -> str:
+def _lost(people: Headcount) -> str:
     """How many were analysed, if many were not."""
-    analysed, recruited = float(people.get("fewest_analysed") or people["analysed"]), people["recruited"]
+    analysed, recruited = people.fewest_analysed or people.analysed, people.recruited
     if analysed >= (1 - MANY_LOST) * recruited:
         return ""
     amount = f"{percent(analysed)} of people" if recruited == 1 else f"{analysed:.0f} of {recruited:,} people"
-    return f"only {amount} analysed" + (" under one model" if analysed < 0.95 * people["analysed"] else "")
+    return f"only {amount} analysed" + (" under one model" if analysed < 0.95 * people.analysed else "")
 
 
-def stated(score: Document, goal: Document, brief: bool = False) -> str:
+def stated(score: Summary, goal: Goal, brief: bool = False) -> str:
     """A value with all that qualifies it. ``brief`` leaves out the weakest model, and error rates that hold."""
-    parts, weakest, inflated = [], weakest_model(score, goal), inflated_rates(score, goal)
-    if weakest and not brief and score["by_model"][weakest]["value"] < 1:
-        parts.append(f"{shown(score['by_model'][weakest])} if {weakest} is true, the weakest case")
-    for key, words in ERROR_RATES.items():
-        if key in inflated or (key in score and not brief):
-            parts.append(f"{words} in {shown(score[key])}")
-    if lost := _lost(score["people"]):
+    parts, weakest, found = [], goal.weakest_model(score), weakest_case(score, goal)
+    if weakest and not brief and found.number < 1:
+        parts.append(f"{shown(found)} if {weakest} is true, the weakest case")
+    rates = inflated_rates(score, goal) if brief else score.error_rates
+    parts += [f"{words} in {shown(rate)}" for words, rate in rates.items()]
+    if lost := _lost(score.people):
         parts.append(lost)
-    return shown(estimate(score)) + (f" ({'; '.join(parts)})" if parts else "")
+    return shown(score.estimate) + (f" ({'; '.join(parts)})" if parts else "")
 
 
-def _goal_sentence(document: Document, name: str, goal: Document) -> str:
-    scores = {design: goals[name] for design, goals in document["designs"].items()}
+def _nominal(goal: Goal) -> str:
+    return percent(goal.nominal_rate() or 0)
 
-    def rank(design: str) -> tuple[bool, bool, float]:
+
+class _Rank(NamedTuple):
+    """Sorts designs from the first to be named to the last."""
+
+    invalid: bool
+    not_optimised: bool
+    shortfall: float
+
+
+def _goal_sentence(result: EvaluationRecord, name: str, goal: Goal) -> str:
+    scores = {design: goals[name] for design, goals in result.designs.items()}
+
+    def rank(design: str) -> _Rank:
         score = scores[design]
-        return bool(inflated_rates(score, goal)), design != OPTIMIZED, -score["direction"] * score["value"]
+        return _Rank(bool(inflated_rates(score, goal)), design != OPTIMIZED, -score.direction * score.value)
 
     lead, *others = sorted(scores, key=rank)
     first = "the optimised design" if lead == OPTIMIZED else lead
-    sentence = f"With {first}, the {measure(goal)} is {stated(scores[lead], goal)}."
+    sentence = f"With {first}, the {goal.measure()} is {stated(scores[lead], goal)}."
     if others:
         sentence += f" It is {listed(f'{stated(scores[each], goal, brief=True)} with {each}' for each in others[:4])}."
-    _, *otherwise = ((truth, each[lead][name]) for truth, each in truths(document).items())
+    _, *otherwise = ((truth, each[lead][name]) for truth, each in truths(result).items())
     if otherwise:
         truth, worst = min(otherwise, key=lambda item: _favour(item[1], goal))
         sentence += f" Under the least favourable other truth, {truth}, {first} gives {stated(worst, goal)}."
     return sentence
 
 
-def _favour(score: Document, goal: Document) -> tuple[bool, float]:
+def _favour(score: Score, goal: Goal) -> tuple[bool, float]:
     """Sorts scores from the worst to the best."""
-    return not inflated_rates(score, goal), score["direction"] * score["value"] or -abs(score["value"])
+    return not inflated_rates(score, goal), score.direction * score.value or -abs(score.value)
 
 
-def _search_sentences(document: Document) -> Iterable[str]:
-    search, settings, goals = document["search"], document["scenario"]["search"], document["scenario"]["goals"]
-    won = document["designs"][OPTIMIZED]
+def _search_sentences(result: EvaluationRecord, search: SearchRecord) -> Iterable[str]:
+    settings, goals = result.scenario["search"], result.goals
+    won = result.designs[OPTIMIZED]
     aims = [settings.get(key) or {} for key in ("maximize", "minimize")]
     aimed = [goal for aim in aims for goal in ([aim] if isinstance(aim, str) else aim)]
     for goal in aimed:
         if inflated_rates(won[goal], goals[goal]):
             yield f"The search found no design that keeps the error rate of {goal}, so it recommends none."
             continue
-        rows = [row for row in search["comparisons"] if row["goal"] == goal]
-        rows = [row for row in rows if not inflated_rates(document["designs"][row["design"]][goal], goals[goal])]
+        rows = [row for row in search.comparisons if row.goal == goal]
+        rows = [row for row in rows if not inflated_rates(result.designs[row.design][goal], goals[goal])]
         for beaten, words in ((True, "The search beat"), (False, "The search did not beat")):
             parts = [
-                f"{row['design']} ({row['measure'].replace('_', ' ')} {shown(estimate(row))})"
+                f"{row.design} ({row.measure.replace('_', ' ')} {shown(row)})"
                 for row in rows
-                if (row["verdict"] == "better") == beaten
+                if (row.verdict == "better") == beaten
             ]
             if parts:
                 where = f" on {goal}" if len(aimed) > 1 else ""
                 yield f"{words} {listed(parts, 'and' if beaten else 'or')}{where}."
-        if ahead := [row["design"] for row in rows if row["verdict"] == "worse"]:
+        if ahead := [row.design for row in rows if row.verdict == "worse"]:
             yield f"For {goal}, you are better off with {listed(ahead, 'or')} than with the optimised design."
-    for goal, need in search["requirements"].items():
-        limits = listed(f"at {word} {need[key]:g}" for key, word in (("min", "least"), ("max", "most")) if key in need)
+    for goal, need in search.requirements.items():
+        limits = listed(f"at {word} {limit:g}" for word, limit in need.limits.items())
         value = stated(won[goal], goals[goal])
-        if not need["met"]:
+        if not need.met:
             yield f"No design was found that meets the requirement that {goal} be {limits}: the best gives {value}."
         else:
-            doubt = "" if need["beyond_doubt"] else ", though its interval reaches past the limit"
+            doubt = "" if need.beyond_doubt else ", though its interval reaches past the limit"
             yield f"The requirement that {goal} be {limits} is met on new simulations{doubt}: {value}."
 
 
-def _cell(cell: Document, assumed: Document) -> str:
+def _cell(cell: ScoredCell, assumed: Document) -> str:
     chosen = {
-        axis: value
-        for axis, value in cell["at"].items()
-        if axis not in assumed and axis not in ("participants", "trials")
+        axis: value for axis, value in cell.at.items() if axis not in assumed and axis not in ("participants", "trials")
     }
     chosen = {axis.rpartition("groups.")[2].removesuffix(".participants"): value for axis, value in chosen.items()}
-    size = f"{counted(cell['people']['recruited'], 'person', 'people')} and {counted(cell['trials'], 'trial')}"
-    if cell.get("sessions", 1) > 1:
-        size += f" in each of {cell['sessions']} conditions"
-    return f"{cell['design']} with {size}" + (f" ({shown(chosen)})" if chosen else "")
+    size = f"{counted(cell.people.recruited, 'person', 'people')} and {counted(cell.trials, 'trial')}"
+    if cell.sessions and cell.sessions > 1:
+        size += f" in each of {cell.sessions} conditions"
+    return f"{cell.design} with {size}" + (f" ({shown(chosen)})" if chosen else "")
 
 
-def sweep_sentences(document: Document) -> Iterable[str]:
+def sweep_sentences(result: EvaluationRecord) -> Iterable[str]:
     """The cheapest study for each goal and set of assumptions, if a sweep has a target."""
-    for answer in document.get("sweep", {}).get("cheapest", ()):
-        best, target = answer["study"] or answer["closest"], document["scenario"]["sweep"]["target"]
-        goal = goal_at(document["scenario"]["goals"][answer["goal"]], best)
-        aim = f"{f'{100 * target:g}%' if 'successes' in best else number(target)} on {answer['goal']}"
-        aim += " for each true model" if weakest_model(best, goal) else ""
-        aim += f", assuming {shown(answer['assuming'])}," if answer["assuming"] else ""
-        study, value = _cell(best, answer["assuming"]), stated(best, goal)
+    for answer in result.sweep.cheapest if result.sweep else ():
+        best, target = answer.study or answer.closest, result.scenario["sweep"]["target"]
+        goal = result.goal_in(best)
+        aim = f"{f'{100 * target:g}%' if best.is_share else number(target)} on {answer.goal}"
+        aim += " for each true model" if goal.weakest_model(best) else ""
+        aim += f", assuming {shown(answer.assuming)}," if answer.assuming else ""
+        study, value = _cell(best, answer.assuming), stated(best, goal)
         if inflated_rates(best, goal):
             yield (
-                f"No study in the sweep reaches {aim} with an error rate near {percent(nominal_rate(goal))}, so none "
+                f"No study in the sweep reaches {aim} with an error rate near {_nominal(goal)}, so none "
                 f"is recommended. The closest is {study}: {value}."
             )
             continue
-        if answer["study"]:
-            cost = number(best["cost"])
+        if answer.study:
+            cost = number(best.cost)
             yield f"The cheapest study that reaches {aim} is {study}: {value} on new simulations, at a cost of {cost}."
-            for cheaper in answer["passed_over"][:3]:
-                again = stated(cheaper, goal, brief=not weakest_model(cheaper, goal))
-                yield f"{_cell(cheaper, answer['assuming'])} is cheaper, but fell short on new simulations: {again}."
-        elif answer["passed_over"]:
+            for cheaper in answer.passed_over[:3]:
+                again = stated(cheaper, goal, brief=not goal.weakest_model(cheaper))
+                yield f"{_cell(cheaper, answer.assuming)} is cheaper, but fell short on new simulations: {again}."
+        elif answer.passed_over:
             yield f"No study in the sweep reaches {aim} on new simulations. The closest is {study}, at first {value}."
         else:
             yield f"No study in the sweep reaches {aim.rstrip(',')}. The closest is {study}: {value}."
-        if invalid := answer.get("invalid"):
+        if invalid := answer.invalid:
             yield f"Left out for too high an error rate: {counted(invalid, 'study', 'studies')} in the sweep."
 
 
-def _warnings(document: Document) -> Iterable[str]:
-    for name, goal in document["scenario"]["goals"].items():
-        if designs := [design for design, scores in document["designs"].items() if inflated_rates(scores[name], goal)]:
+def _warnings(result: EvaluationRecord) -> Iterable[str]:
+    for name, goal in result.goals.items():
+        if designs := [design for design, scores in result.designs.items() if inflated_rates(scores[name], goal)]:
             yield (
                 f"Beware: with {listed(designs)}, the error rate of {name} is clearly above its nominal "
-                f"{percent(nominal_rate(goal))}, so a positive result could not be believed."
+                f"{_nominal(goal)}, so a positive result could not be believed."
             )
 
 
-def answer(document: Document) -> list[str]:
+def answer(result: EvaluationRecord) -> list[str]:
     """The sentences that open the report."""
-    sentences = list(sweep_sentences(document))
-    sentences += [_goal_sentence(document, name, goal) for name, goal in document["scenario"]["goals"].items()]
-    if "search" in document:
-        sentences += _search_sentences(document)
-    return [*sentences, *_warnings(document)]
+    sentences = list(sweep_sentences(result))
+    sentences += [_goal_sentence(result, name, goal) for name, goal in result.goals.items()]
+    if result.search:
+        sentences += _search_sentences(result, result.search)
+    return [*sentences, *_warnings(result)]
 
 
-def flag_note(counts: Iterable[Document]) -> list[str]:
+def flag_note(counts: Iterable[FlagCounts]) -> list[str]:
     """One sentence on how the fits went."""
     counts = list(counts)
     total = {flag: sum(each[flag] for each in counts) for flag in counts[0]}

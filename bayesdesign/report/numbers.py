@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from bayesdesign.scoring.estimates import Estimate, Share
 from bayesdesign.words import counted
 
 
@@ -20,17 +21,13 @@ def number(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.{4 if abs(value) >= 100 else 3}g}"
 
 
-def _is_estimate(cell: Any) -> bool:
-    return isinstance(cell, dict) and "value" in cell and isinstance(cell.get("interval", 0), list | None)
-
-
 def shown(cell: Any) -> str:
-    """Any cell of a table. An estimate that counts successes is a percentage."""
-    if _is_estimate(cell):
-        if cell["value"] is None:
+    """Any cell of a table. A share is a percentage."""
+    if isinstance(cell, Estimate):
+        if cell.value is None:
             return "undefined"
-        form = percent if "successes" in cell else number
-        return f"{form(cell['value'])} [{', '.join(map(form, cell['interval']))}]"
+        form = percent if isinstance(cell, Share) else number
+        return f"{form(cell.value)} [{form(cell.low)}, {form(cell.high)}]"
     if isinstance(cell, dict):
         parts = ", ".join(f"{key} {shown(value)}" for key, value in cell.items() if key != "dist")
         return f"{cell['dist']}({parts})" if "dist" in cell else parts
@@ -45,9 +42,9 @@ def flattened(row: dict[str, Any]) -> dict[str, Any]:
     """A row of plain numbers and text. The estimate ``x`` becomes x, x_low and x_high."""
     flat: dict[str, Any] = {}
     for key, cell in row.items():
-        if _is_estimate(cell):
-            low, high = cell["interval"] if cell["value"] is not None else (None, None)
-            flat |= {key: cell["value"], f"{key}_low": low, f"{key}_high": high}
+        if isinstance(cell, Estimate):
+            low, high = cell.interval if cell.interval and cell.value is not None else (None, None)
+            flat |= {key: cell.value, f"{key}_low": low, f"{key}_high": high}
         else:
             flat[key] = shown(cell) if isinstance(cell, dict | list | tuple) else cell
     return flat

@@ -1,90 +1,108 @@
 """The tables of a run or an evaluation."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
 
+from bayesdesign.planning.findings import Scores
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.numbers import percent
 from bayesdesign.report.page import Row, Table
+from bayesdesign.scoring.goal import Goal
 from bayesdesign.scoring.intervals import proportion
-from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates, weakest_model
-from bayesdesign.simulation.context import Document
+from bayesdesign.scoring.scores import (
+    ERROR_RATES,
+    ConfusionScore,
+    Counts,
+    Drawn,
+    FlagCounts,
+    ParameterScore,
+    PowerScore,
+    Score,
+)
+from bayesdesign.scoring.validity import inflated_rates, weakest_case
+from bayesdesign.sweep.records import ScoredCell
 
 PLANNED = "as planned"
 
 
-def each_score(document: Document) -> Iterator[tuple[Row, Document]]:
-    """Every design's score on every goal, with the columns that name it."""
-    for goal in document["scenario"]["goals"]:
-        for design, scores in document["designs"].items():
-            yield {"design": design, "goal": goal}, scores[goal]
+S = TypeVar("S", bound=Score)
 
 
-def estimate(score: Document) -> Document:
-    """The part of a score that is one estimate."""
-    return {key: score[key] for key in ("value", "interval", "successes") if key in score}
+def each_score(result: EvaluationRecord, kind: type[S]) -> Iterator[tuple[Row, S]]:
+    """Every design's scores of this kind, with the columns that name them."""
+    for goal in result.goals:
+        for design, scores in result.designs.items():
+            if isinstance(score := scores[goal], kind):
+                yield {"design": design, "goal": goal}, score
 
 
-def scores(document: Document) -> Table:
+def outsiders_of(score: Score) -> Counts:
+    """What was selected for each true model that is not fitted."""
+    return (score.outsiders or {}) if isinstance(score, ConfusionScore) else {}
+
+
+def scores(result: EvaluationRecord) -> Table:
     rows = [
         names
-        | {"value": estimate(score), "recruited": score["people"]["recruited"], "analysed": score["people"]["analysed"]}
-        | {key: score.get(key) for key in (*ERROR_RATES, "inconclusive")}
-        for names, score in each_score(document)
+        | {"value": score.estimate, "recruited": score.people.recruited, "analysed": score.people.analysed}
+        | {key: getattr(score, key) for key in ERROR_RATES}
+        | {"inconclusive": score.inconclusive if isinstance(score, ConfusionScore) else None}
+        for names, score in each_score(result, Score)
     ]
     caption = "Each goal on each design, with its 95% Monte Carlo interval, and the people in one study."
     return Table("scores", caption, rows, brief=True)
 
 
-def comparisons(document: Document) -> Table:
+def comparisons(result: EvaluationRecord) -> Table:
     rows = [
-        {"against": row["design"], "goal": row["goal"], "measure": row["measure"].replace("_", " ")}
-        | {"value": estimate(row), "optimized is": row["verdict"]}
-        for row in document.get("search", {}).get("comparisons", ())
+        {"against": row.design, "goal": row.goal, "measure": row.measure.replace("_", " ")}
+        | {"value": row, "optimized is": row.verdict}
+        for row in (result.search.comparisons if result.search else ())
     ]
     return Table("comparisons", "The optimised design against each named design, on new simulations.", rows, brief=True)
 
 
-def confusion(document: Document) -> Table:
+def confusion(result: EvaluationRecord) -> Table:
     rows = [
         names
         | {"true": true, "selected": selected, "count": count, "of": sum(counts.values())}
-        | {"true given selected": score["inverse"].get(selected, {}).get(true)}
-        for names, score in each_score(document)
-        for true, counts in score.get("confusion", {}).items()
+        | {"true given selected": score.inverse.get(selected, {}).get(true)}
+        for names, score in each_score(result, ConfusionScore)
+        for true, counts in score.confusion.items()
         for selected, count in counts.items()
     ]
     return Table("confusion", "The confusion matrices as counts, and their inverse.", rows)
 
 
-def belief(document: Document) -> Table:
+def belief(result: EvaluationRecord) -> Table:
     rows = [
-        names | {"model": model, "selected when true": hit, "true when selected": score["inverse"][model][model]}
-        for names, score in each_score(document)
-        for model, hit in score.get("by_model", {}).items()
+        names | {"model": model, "selected when true": hit, "true when selected": score.inverse[model][model]}
+        for names, score in each_score(result, ConfusionScore)
+        for model, hit in (score.by_model or {}).items()
     ]
     caption = "How often each model is found, and how far to believe it when it wins (all models being equally likely)."
     return Table("models", caption, rows, brief=len(rows) <= 8)
 
 
-def outsiders(document: Document) -> Table:
+def outsiders(result: EvaluationRecord) -> Table:
     rows = [
         {"truth": truth, "design": design, "goal": goal, "generator": generator, "selected": selected}
-        | {"share": proportion(count, sum(counts.values())).document()}
-        for truth, designs in document.get("robustness", {}).items()
+        | {"share": proportion(count, sum(counts.values()))}
+        for truth, designs in (result.robustness or {}).items()
         for design, goals in designs.items()
         for goal, score in goals.items()
-        for generator, counts in score.get("outsiders", {}).items()
+        for generator, counts in outsiders_of(score).items()
         for selected, count in counts.items()
     ]
     return Table("outsiders", "What is selected when the data come from outside the fitted set.", rows)
 
 
-def power(document: Document) -> Table:
+def power(result: EvaluationRecord) -> Table:
     rows = [
         names
-        | {"power": estimate(score), "perfect measurement": score.get("perfect_measurement")}
-        | {"false positives": score.get("false_positive_rate"), "effect drawn": score.get("effect_size")}
-        for names, score in each_score(document)
-        if "statistic" in score
+        | {"power": score.estimate, "perfect measurement": score.perfect_measurement}
+        | {"false positives": score.false_positive_rate, "effect drawn": score.effect_size}
+        for names, score in each_score(result, PowerScore)
     ]
     caption = (
         "Power, beside the power with perfect measurement and the rate of false positives with the effect removed."
@@ -92,133 +110,134 @@ def power(document: Document) -> Table:
     return Table("power", caption, rows, brief=True)
 
 
-def drawn(document: Document) -> Table:
+def drawn(result: EvaluationRecord) -> Table:
     rows = []
-    for names, score in each_score(document):
-        groups = (
-            {None: score["drawn"]} if isinstance(score.get("drawn", {}).get("mean"), float) else score.get("drawn", {})
-        )
+    for names, score in each_score(result, ParameterScore):
+        groups: Mapping[Any, Drawn] = {None: score.drawn} if isinstance(score.drawn, Drawn) else score.drawn or {}
         extra = {
-            "mean statistic": score.get("statistic", {}).get("mean"),
-            "studies without one": score.get("undefined"),
+            "mean statistic": score.statistic.mean if isinstance(score, PowerScore) else None,
+            "studies without one": score.undefined,
         }
-        rows += [
-            names | {"group": group, "true mean": v["mean"], "true SD": v["sd"]} | extra for group, v in groups.items()
-        ]
+        rows += [names | {"group": group, "true mean": v.mean, "true SD": v.sd} | extra for group, v in groups.items()]
     return Table("drawn", "The true values as they were really drawn, after truncation to the parameter's range.", rows)
 
 
-def recovery(document: Document) -> Table:
+def recovery(result: EvaluationRecord) -> Table:
     rows = [
-        names | {"parameter": name} | {key: row.get(key) for key in ("correlation", "bias", "rmse", "at_bound")}
-        for names, score in each_score(document)
-        for name, row in score.get("recovery", {}).get("parameters", {}).items()
+        names
+        | {"parameter": name}
+        | {"correlation": row.correlation, "bias": row.bias, "rmse": row.rmse, "at_bound": row.at_bound}
+        for names, score in each_score(result, ParameterScore)
+        if score.recovery
+        for name, row in score.recovery.parameters.items()
     ]
     return Table("recovery", "Recovery of every fitted parameter, and the share of its fits at a bound.", rows)
 
 
-def trade_offs(document: Document) -> Table:
+def trade_offs(result: EvaluationRecord) -> Table:
     rows = [
         names | {"parameter": first, "with": second, "correlation of errors": r}
-        for names, score in each_score(document)
-        for first, others in score.get("recovery", {}).get("trade_offs", {}).items()
+        for names, score in each_score(result, ParameterScore)
+        if score.recovery
+        for first, others in score.recovery.trade_offs.items()
         for second, r in others.items()
         if first < second
     ]
     return Table("trade_offs", "Parameters trade off where their estimation errors correlate.", rows)
 
 
-def flag_counts(counts: Document) -> Row:
+def flag_counts(counts: FlagCounts) -> Row:
     """The usual flags always, and the rest where they occur."""
     return {flag: n for flag, n in counts.items() if n or flag in ("total", "failed", "degenerate", "at_bound")}
 
 
-def fit_counts(document: Document) -> Table:
+def fit_counts(result: EvaluationRecord) -> Table:
     rows = [
         names | {"fitted": model} | flag_counts(counts)
-        for names, score in each_score(document)
-        for model, counts in score["fits"].items()
+        for names, score in each_score(result, Score)
+        for model, counts in score.fits.items()
     ]
     return Table(
         "fits", "Fits that failed, were degenerate or ended at a bound. Only failed fits give no estimate.", rows
     )
 
 
-def truths(document: Document) -> dict[str, Document]:
+def truths(result: EvaluationRecord) -> dict[str, Scores]:
     """Each truth's scores by design, the planned one first. One that only adds outside generators changes no score."""
-    scenario, found = document["scenario"], {PLANNED: document["designs"]}
-    for name, truth in scenario["robustness"].items():
+    scenario, found = result.scenario, {PLANNED: result.designs}
+    for name, scores in (result.robustness or {}).items():
+        truth = scenario["robustness"][name]
         if truth["models"].keys() & scenario["models"].keys() or truth["noise"] != 1 or "measurement" in truth:
-            found[name] = document["robustness"][name]
+            found[name] = scores
     return found
 
 
-def robustness(document: Document) -> Table:
+def robustness(result: EvaluationRecord) -> Table:
     rows = []
-    for names, _ in each_score(document) if "robustness" in document else ():
+    for names, _ in each_score(result, Score) if result.robustness else ():
         design, goal = names.values()
-        rows.append(names | {truth: estimate(scores[design][goal]) for truth, scores in truths(document).items()})
-        for truth, scores in truths(document).items():
+        rows.append(names | {truth: scores[design][goal].estimate for truth, scores in truths(result).items()})
+        for truth, scores in truths(result).items():
             score = scores[design][goal]
-            for key in inflated_rates(score, document["scenario"]["goals"][goal]):
-                rows[-1][f"{truth}: {ERROR_RATES[key]}"] = score[key]
-        for truth, scores in document["robustness"].items():
-            for generator, counts in scores[design][goal].get("outsiders", {}).items():
-                usual = max(counts, key=counts.get)
+            for words, rate in inflated_rates(score, result.goals[goal]).items():
+                rows[-1][f"{truth}: {words}"] = rate
+        for truth, scores in (result.robustness or {}).items():
+            for generator, counts in outsiders_of(scores[design][goal]).items():
+                usual = max(counts, key=counts.__getitem__)
                 rows[-1][f"{truth}: {generator}"] = f"{percent(counts[usual] / sum(counts.values()))} as {usual}"
     return Table("robustness", "Every design under each truth. The analysis stays as planned.", rows, brief=True)
 
 
-def designs(document: Document) -> Table:
+def designs(result: EvaluationRecord) -> Table:
     rows = [
         {"design": name, "trials": about["trials"], "scored": about["scored_trials"]["mean"]}
         | {f"outcomes ({key})": value for key, value in (about["outcomes"] or {}).items()}
         | {"longest run": about["longest_run"] if len(about["types"]) > 1 else None}
-        for name, about in document["descriptions"].items()
+        for name, about in result.descriptions.items()
     ]
     return Table("designs", "What one participant gets, over many drawn sequences.", rows, brief=True)
 
 
-def stages(document: Document) -> Table:
+def stages(result: EvaluationRecord) -> Table:
     rows = [
         {"design": name, "stage": s, "trials": stage["trials"], "P(CS)": stage["p_cs"], "P(US|CS)": stage["p_us"]}
-        for name, about in document["descriptions"].items()
+        for name, about in result.descriptions.items()
         for s, stage in enumerate(about["stages"], 1)
         if not about["options"]
     ]
     return Table("stages", "Each stage's probabilities, as they come out in the drawn sequences.", rows)
 
 
-def scored_trials(document: Document) -> Table:
+def scored_trials(result: EvaluationRecord) -> Table:
     rows = [
         {"design": name, "stage": s, "cue": cue, "scored trials": count}
-        for name, about in document["descriptions"].items()
+        for name, about in result.descriptions.items()
         for s, stage in enumerate(about["stages"], 1)
         for cue, count in stage["scored"].items()
     ]
     return Table("scored_trials", "Mean scored trials per cue and stage. A cue's trials include its compounds.", rows)
 
 
-def history(document: Document) -> Table:
-    steps = document.get("search", {}).get("history", ())
+def history(result: EvaluationRecord) -> Table:
+    steps = result.search.history if result.search else []
     rows = [
-        {"iteration": i} | {f"goal {k}": v for k, v in (step["goals"] or {}).items()} for i, step in enumerate(steps, 1)
+        {"iteration": i} | {f"goal {k}": v for k, v in (step.goals or {}).items()} for i, step in enumerate(steps, 1)
     ]
     return Table("search", "The search's rough score of each design that it tried.", rows)
 
 
-def sweep_row(cell: Document, goal: Document) -> Row:
+def sweep_row(cell: ScoredCell, goal: Goal) -> Row:
     """One cell of a sweep."""
-    row = {"design": cell["design"], "goal": cell["goal"], **cell["at"], "value": estimate(cell)}
-    if weakest := weakest_model(cell, goal_at(goal, cell)):
-        row |= {"weakest model": weakest, "found": cell["by_model"][weakest]}
-    row |= {"analysed": cell["people"]["analysed"], "cost": cell["cost"]}
-    row |= {words: cell.get(key) for key, words in ERROR_RATES.items()}
-    counts = cell["fits"].values()
+    row = {"design": cell.design, "goal": cell.goal, **cell.at, "value": cell.estimate}
+    if weakest := goal.weakest_model(cell):
+        row |= {"weakest model": weakest, "found": weakest_case(cell, goal)}
+    row |= {"analysed": cell.people.analysed, "cost": cell.cost}
+    row |= {words: getattr(cell, key) for key, words in ERROR_RATES.items()}
+    counts = cell.fits.values()
     return row | {flag: sum(each[flag] for each in counts) for flag in ("failed", "degenerate", "at_bound")}
 
 
-def sweep(document: Document) -> Table:
-    goals = document["scenario"]["goals"]
-    rows = [sweep_row(cell, goals[cell["goal"]]) for cell in document.get("sweep", {}).get("cells", ())]
+def sweep(result: EvaluationRecord) -> Table:
+    cells = result.sweep.cells if result.sweep else []
+    rows = [sweep_row(cell, result.goal_in(cell)) for cell in cells]
     return Table("sweep", "Every cell of the sweep, with the number of its fits that were flagged.", rows, brief=True)

@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files import disk, folder
 from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import records_to_csv
+from bayesdesign.records.header import Header
 from bayesdesign.report import figures, html
 from bayesdesign.report.page import Page, Panel
 from bayesdesign.report.plots.style import Axes
@@ -22,27 +23,31 @@ from bayesdesign.simulation.context import Document
 if TYPE_CHECKING:
     import pandas as pd
 
+R = TypeVar("R", bound=Header)
 Files = Iterator[tuple[str, str | bytes | Callable[[Path], object]]]  # each one's content, or a function that writes it
 
 
 def json_ready(part: Any, without: tuple[str, ...] = ()) -> Any:
     """Plain data in which NaN is None, without some keys at any depth."""
-    if isinstance(part, Record):
-        part = part.stored()
+    if isinstance(part, float):
+        return part if math.isfinite(part) else None
+    if isinstance(part, str | int):  # most values, which need not go through the slower tests
+        return part
     if isinstance(part, dict):
         return {key: json_ready(value, without) for key, value in part.items() if key not in without}
     if isinstance(part, list | tuple):
         return [json_ready(item, without) for item in part]
-    return None if isinstance(part, float) and not math.isfinite(part) else part
+    return json_ready(part.stored(), without) if isinstance(part, Record) else part
 
 
-class Result:
-    """``document`` is the plain data of results.json, and ``result[key]`` reads it."""
+class Result(Generic[R]):
+    """``document`` is the plain data of results.json, ``result[key]`` reads it, and ``record`` is its typed form."""
 
-    make_page: ClassVar[Callable[[Document], Page]]
+    record_class: type[R]
+    make_page: ClassVar[Callable[[Any], Page]]
     has_report: ClassVar[bool] = True
 
-    def __init__(self, document: Document, inputs: dict[str, bytes] | None = None) -> None:
+    def __init__(self, document: R | Document, inputs: dict[str, bytes] | None = None) -> None:
         self.document: Document = json_ready(document)
         self.inputs = inputs or {}
         self.folder: Path | None = None
@@ -52,9 +57,14 @@ class Result:
         return self.document[key]
 
     @cached_property
+    def record(self) -> R:
+        """The result as it is stored, so that a new one and a loaded one read alike."""
+        return self.record_class.model_validate(self.document)
+
+    @cached_property
     def page(self) -> Page:
         """The result as it is shown."""
-        return type(self).make_page(self.document)
+        return type(self).make_page(self.record)
 
     @property
     def answer(self) -> str:

@@ -5,81 +5,92 @@ from typing import Any
 
 from bayesdesign.errors import InputError
 from bayesdesign.files.documents import to_yaml
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.pages import planning
 from bayesdesign.report.plots import designs, estimates, scores
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.results.base import Files, Result, drawn_on, pick
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.scoring.validity import ERROR_RATES, goal_at, inflated_rates
+from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scores import Summary
+from bayesdesign.scoring.validity import inflated_rates
+from bayesdesign.search.records import SearchRecord
 from bayesdesign.simulation.context import Document
+from bayesdesign.sweep.records import Cheapest
 
 
-class Evaluation(Result):
+class Evaluation(Result[EvaluationRecord]):
     """Designs scored on goals. A plot's design is by default the optimised one or else the first, as is its goal."""
 
+    record_class = EvaluationRecord
     make_page = planning.page
 
     @property
     def designs(self) -> Document:
         """Design -> goal -> its value, interval and details."""
-        return self["designs"]
+        return self.document["designs"]
 
     @property
     def optimized(self) -> Document:
         """The search's winner, as it is written in a scenario."""
-        return self["descriptions"][pick("search", None, [OPTIMIZED] if "search" in self.document else [])]["design"]
+        return self.record.descriptions[pick("search", None, [OPTIMIZED] if self.record.search else [])]["design"]
 
     @property
     def scenario(self) -> Document:
         """The resolved scenario, with the search's winner among its designs in place of the search."""
-        scenario = {key: value for key, value in self["scenario"].items() if key != "search"}
-        return scenario | {"designs": {name: about["design"] for name, about in self["descriptions"].items()}}
+        scenario = {key: value for key, value in self.record.scenario.items() if key != "search"}
+        return scenario | {"designs": {name: about["design"] for name, about in self.record.descriptions.items()}}
 
     @property
     def cheapest(self) -> list[Document]:
         """Each cheapest study that a sweep found, as a scenario of its own."""
-        return [each["scenario"] for each in self.document.get("sweep", {}).get("cheapest", ()) if each["study"]]
+        return [each.scenario for each in self._answers() if each.scenario]
+
+    def _answers(self) -> list[Cheapest]:
+        return self.record.sweep.cheapest if self.record.sweep else []
 
     def require_recommendation(self) -> None:
         """Refuse to go on with the study that this run arrived at, if its error rate is too high."""
-        goals, answers = self["scenario"]["goals"], self.document.get("sweep", {}).get("cheapest", ())
-        if OPTIMIZED not in self.designs and len(self.cheapest) == 1:
-            cell = next(each["study"] for each in answers if each["study"])
-            scored = [(cell, goal_at(goals[cell["goal"]], cell))]
+        record = self.record
+        scored: list[tuple[Summary, Goal]]
+        if OPTIMIZED not in record.designs and len(self.cheapest) == 1:
+            scored = [(each.study, record.goal_in(each.study)) for each in self._answers() if each.study]
         else:
-            scored = [(score, goals[name]) for name, score in self.designs[self._design(None)].items()]
+            scored = [(score, record.goals[name]) for name, score in record.designs[self._design(None)].items()]
         for score, goal in scored:
-            for key in inflated_rates(score, goal):
-                problem = f"this run recommends no study: it gives {ERROR_RATES[key]} in {shown(score[key])}."
+            for words, rate in inflated_rates(score, goal).items():
+                problem = f"this run recommends no study: it gives {words} in {shown(rate)}."
                 raise InputError(problem, "Change the study, or name a design with --design to export it anyway.")
 
     def _own_files(self) -> Files:
         for i, scenario in enumerate(self.cheapest, 1):
             name = "cheapest.yaml" if len(self.cheapest) == 1 else f"cheapest-{i}.yaml"
             yield name, to_yaml(scenario, "A cheapest study that reaches the sweep's target.")
-        if "search" in self.document:
+        if self.record.search:
             yield "optimized.yaml", to_yaml(self.scenario, f"The search's winner is the design `{OPTIMIZED}`.")
 
     def _design(self, design: str | None) -> str:
         return pick("design", design, sorted(self.designs, key=lambda name: name != OPTIMIZED))
 
-    def _score(self, design: str | None, goal: str | None, key: str) -> Document:
-        goals = self.designs[self._design(design)]
-        return goals[pick(f"goal with {key}", goal, (name for name, score in goals.items() if key in score))]
+    def _score(self, design: str | None, goal: str | None, part: str) -> Any:
+        """A design's score on a goal whose score has this part."""
+        scores = self.record.designs[self._design(design)]
+        suitable = [name for name, score in scores.items() if getattr(score, part, None) is not None]
+        return scores[pick(f"goal with {part}", goal, suitable)]
 
     def confusion(self, design: str | None = None, goal: str | None = None) -> Any:
         """A DataFrame of counts, with a row per true model and a column per selected model."""
         import pandas as pd
 
-        return pd.DataFrame(self._score(design, goal, "confusion")["confusion"]).T.rename_axis(
+        return pd.DataFrame(self._score(design, goal, "confusion").confusion).T.rename_axis(
             index="true", columns="selected"
         )
 
     def plot_scores(self, goal: str | None = None, ax: Axes | None = None) -> Axes:
         """A goal's value on every design, with intervals."""
-        goal = pick("goal", goal, self["scenario"]["goals"])
-        values, measure = planning.goal_scores(self.designs, goal), planning.axis_label(self.document, goal)
+        goal = pick("goal", goal, self.record.goals)
+        values, measure = planning.goal_scores(self.record.designs, goal), planning.axis_label(self.record, goal)
         return drawn_on(
             ax, partial(scores.by_design, scores=values, goal=goal, measure=measure), (5.5, 1.3 + 0.35 * len(values))
         )
@@ -93,13 +104,13 @@ class Evaluation(Result):
         """A design's ``p_cs`` or ``p_us`` by stage, or a sample ``sequence``."""
         name, show = self._design(design), pick("view", show, ("p_cs", "p_us", "sequence"))
         draw: Any = designs.sequence if show == "sequence" else partial(designs.stages, key=show, alone=True)
-        return drawn_on(ax, partial(draw, about=self["descriptions"][name], name=name), (5.5, 2.2))
+        return drawn_on(ax, partial(draw, about=self.record.descriptions[name], name=name), (5.5, 2.2))
 
     def plot_responses(
         self, design: str | None = None, model: str | None = None, cue: str | None = None, ax: Axes | None = None
     ) -> Axes:
         """The fitted models' mean response to a trial type on every trial, when ``model`` is true."""
-        about = self["descriptions"][self._design(design)]
+        about = self.record.descriptions[self._design(design)]
         model = pick("model", model, about["_curves"]["models"])
         kind = pick("trial type", cue, about["_curves"]["models"][model]["true"])
         return drawn_on(ax, partial(designs.responses, about=about, model=model, kind=kind))
@@ -107,43 +118,46 @@ class Evaluation(Result):
     def plot_statistic(self, design: str | None = None, goal: str | None = None, ax: Axes | None = None) -> Axes:
         """A power goal's statistic against its cut-off."""
         return drawn_on(
-            ax, partial(estimates.statistic, score=self._score(design, goal, "_samples"), name=self._design(design))
+            ax, partial(estimates.statistic, score=self._score(design, goal, "samples"), name=self._design(design))
         )
 
     def plot_recovery(
         self, parameter: str | None = None, design: str | None = None, goal: str | None = None, ax: Axes | None = None
     ) -> Axes:
         """A parameter's true against its estimated values."""
-        rows = self._score(design, goal, "recovery")["recovery"]["parameters"]
+        rows = self._score(design, goal, "recovery").recovery.parameters
         parameter = pick("parameter", parameter, rows)
         return drawn_on(ax, partial(estimates.recovery, row=rows[parameter], parameter=parameter), (3.6, 3.2))
 
-    def _searched(self) -> list[str]:
-        return planning.searched_goals(self.document) if "search" in self.document else []
+    def _search(self) -> SearchRecord:
+        return pick("searched goal", None, [self.record.search] if self.record.search else [])
 
     def plot_search(self, goal: str | None = None, ax: Axes | None = None) -> Axes:
         """A goal's value along the search."""
-        goal = pick("searched goal", goal, self._searched())
+        goal = pick("searched goal", goal, self._search().goals)
         return drawn_on(
             ax,
-            partial(scores.search, history=self["search"]["history"], goal=goal, final=self.designs[OPTIMIZED][goal]),
+            partial(
+                scores.search, history=self._search().history, goal=goal, final=self.record.designs[OPTIMIZED][goal]
+            ),
         )
 
     def plot_trade_off(self, x: str | None = None, y: str | None = None, ax: Axes | None = None) -> Axes:
         """Two goals against each other, over the designs that the search tried."""
-        x = pick("searched goal", x, self._searched())
-        y = pick("second searched goal", y, (goal for goal in self._searched() if goal != x))
-        history, required = self["search"]["history"], self["search"]["requirements"]
+        x = pick("searched goal", x, self._search().goals)
+        y = pick("second searched goal", y, (goal for goal in self._search().goals if goal != x))
+        history, required = self._search().history, self._search().requirements
         return drawn_on(
-            ax, partial(scores.trade_off, history=history, x=x, y=y, won=self.designs[OPTIMIZED], required=required)
+            ax,
+            partial(scores.trade_off, history=history, x=x, y=y, won=self.record.designs[OPTIMIZED], required=required),
         )
 
     def plot_sweep(self, panel: str | None = None, ax: Axes | None = None) -> Axes:
         """A sweep's heat map or curve. ``panel`` is its title, which starts with the goal's name."""
-        panels = planning.sweep_panels(self.document) if "sweep" in self.document else {}
+        panels = planning.sweep_panels(self.record)
         return drawn_on(ax, panels[pick("sweep panel", panel, panels)])
 
     def plot_robustness(self, goal: str | None = None, ax: Axes | None = None) -> Axes:
         """A goal's value on every design under each truth."""
-        goal = pick("goal under other truths", goal, self["scenario"]["goals"] if "robustness" in self.document else ())
-        return drawn_on(ax, planning.robustness_panel(self.document, goal))
+        goal = pick("goal under other truths", goal, self.record.goals if self.record.robustness else ())
+        return drawn_on(ax, planning.robustness_panel(self.record, goal))

@@ -8,6 +8,7 @@ from bayesdesign.files import compass
 from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import to_csv, unguarded
+from bayesdesign.records.fit import FitRecord
 from bayesdesign.report.pages import fitting
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.plots.style import Axes
@@ -28,9 +29,10 @@ def read_frame(path: Path) -> "pd.DataFrame":
     return pd.read_csv(path, converters=texts, keep_default_na=False, na_values=[""])
 
 
-class Fit(Result):
+class Fit(Result[FitRecord]):
     """Models fitted to data. A plot's model is by default the first."""
 
+    record_class = FitRecord
     make_page = fitting.page
 
     def __init__(
@@ -55,7 +57,7 @@ class Fit(Result):
         return pd.concat(frames, ignore_index=True)
 
     def _posterior_files(self) -> dict[str, str]:
-        models = list(self["models"]) if self["scenario"]["analysis"]["method"] == "pymc" else []
+        models = list(self.record.models) if self.record.scenario["analysis"]["method"] == "pymc" else []
         return {model: f"posteriors/{name}.nc" for model, name in zip(models, distinct_file_names(models))}
 
     def posterior(self, model: str | None = None) -> Any:
@@ -73,25 +75,22 @@ class Fit(Result):
         yield TRIALS, lambda path: path.write_bytes(frame_to_csv(self.trials).encode())
         for model, name in self._posterior_files().items():
             yield name, partial(self._write_posterior, model)
-        for model, name in self.document.get("declarations", {}).items():
+        for model, name in (self.record.declarations or {}).items():
             yield (
                 name,
                 to_yaml(
-                    self["models"][model]["declaration"], "The sampling prior is the pilot's estimated population."
+                    self.record.models[model].declaration, "The sampling prior is the pilot's estimated population."
                 ),
             )
-        if self.document.get("compass_layout"):
+        if self.record.compass_layout:
             yield from self._compass_files()
 
     def _write_posterior(self, model: str, path: Path) -> None:
         self.posterior(model).to_netcdf(str(path), engine="h5netcdf")
 
     def _compass_files(self) -> Files:
-        fits = self["fits"]
-        rows = [
-            (f["participant"], f["parameters"]["alpha"], f["parameters"]["beta"], f["loglik"] and -f["loglik"])
-            for f in fits
-        ]
+        fits = self.record.fits
+        rows = [(f.participant, f.parameters["alpha"], f.parameters["beta"], f.loglik and -f.loglik) for f in fits]
         yield SUMMARY, to_csv(("Subject_ID", "Estimated_LR", "Estimated_InvTemp", "Negative_LogL"), rows)
         names = {"trial": "Trial", "stimulus": "Stimulus", "choice": "Response", "outcome": "Reward"}
         names |= {"choice_probability": "Response_likelihood", "prediction_error": "PE_estimate"}
@@ -102,15 +101,13 @@ class Fit(Result):
             )
 
     def _parameter(self, model: str | None, parameter: str | None) -> tuple[str, str]:
-        about = self["models"][model := pick("model", model, self["models"])]
-        return model, pick("parameter", parameter, [*about["free"], *about["derived"]])
+        about = self.record.models[model := pick("model", model, self.record.models)]
+        return model, pick("parameter", parameter, [*about.free, *about.derived])
 
     def plot_estimates(self, parameter: str | None = None, model: str | None = None, ax: Axes | None = None) -> Axes:
         """Everyone's estimate of a parameter, with credible intervals under PyMC."""
         model, parameter = self._parameter(model, parameter)
-        return drawn_on(
-            ax, partial(estimates.people, fits=[f for f in self["fits"] if f["model"] == model], parameter=parameter)
-        )
+        return drawn_on(ax, partial(estimates.people, fits=self.record.fits_of(model), parameter=parameter))
 
     def plot_posterior(
         self,
@@ -124,20 +121,20 @@ class Fit(Result):
         person = pick(
             "participant",
             participant and str(participant),
-            (f["participant"] for f in self["fits"] if f["model"] == model),
+            (f.participant for f in self.record.fits_of(model)),
         )
         draws = self.posterior(model).posterior[parameter].sel(participant=person).values
         return drawn_on(ax, partial(estimates.density, values=draws, title=f"{parameter} of participant {person}"))
 
     def plot_predictive(self, model: str | None = None, ax: Axes | None = None) -> Axes:
         """The data against what the fitted model predicts, with a curve for each cue or stimulus."""
-        check = self["models"][model := pick("model", model, self["models"])]["_samples"]["predictive"]
-        return drawn_on(ax, partial(estimates.predictive, check=check, model=model, choice=bool(self["options"])))
+        check = self.record.models[model := pick("model", model, self.record.models)].samples["predictive"]
+        return drawn_on(ax, partial(estimates.predictive, check=check, model=model, choice=bool(self.record.options)))
 
     def plot_selection(self, ax: Axes | None = None) -> Axes:
         """The models' probabilities for the group."""
-        key = pick("comparison of models", None, self.document.keys() & {"selection"})
-        return drawn_on(ax, partial(estimates.group_selection, selection=self[key]))
+        selection = pick("comparison of models", None, [self.record.selection] if self.record.selection else [])
+        return drawn_on(ax, partial(estimates.group_selection, selection=selection))
 
 
 def frame_to_csv(frame: "pd.DataFrame") -> str:

@@ -8,9 +8,13 @@ from typing import Any
 from bayesdesign.errors import InputError
 from bayesdesign.files import folder, inputs
 from bayesdesign.files.disk import read_bytes
+from bayesdesign.results.check import Check
+from bayesdesign.results.compass import CompassPower
 from bayesdesign.results.evaluation import Evaluation
+from bayesdesign.results.export import Export
 from bayesdesign.results.fit import Fit
-from bayesdesign.results.others import Check, CompassPower, Export, Listing, Simulation
+from bayesdesign.results.listing import Listing
+from bayesdesign.results.simulation import Simulation
 from bayesdesign.simulation.context import Document
 
 KINDS = {

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import reduce
 from typing import Annotated, Any, get_args
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from bayesdesign import goals
 from bayesdesign.errors import require_known
@@ -43,3 +43,6 @@ def read_score(stored: Mapping[str, Any] | Score) -> Score:
     if isinstance(stored, Score):
         return stored
     return GOALS[stored["type"]].score_class.model_validate(stored)
+
+
+AnyScore = Annotated[Score, BeforeValidator(read_score)]

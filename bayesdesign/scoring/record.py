@@ -1,6 +1,7 @@
 """The base class of typed results. A record's fields state how it is stored."""
 
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -12,16 +13,30 @@ class Record(BaseModel):
 
     def stored(self) -> dict[str, Any]:
         """Stored key -> value. Inner records stay as they are."""
-        found = {}
-        for name, field in type(self).model_fields.items():
-            value = getattr(self, name)
-            if value is not None or field.default is not None:
-                found[field.serialization_alias or name] = value
-        return found
+        values = self.__dict__
+        return {
+            field.key: values[field.name]
+            for field in _layout(type(self))
+            if values[field.name] is not None or field.always
+        }
 
     def document(self) -> dict[str, Any]:
         """Plain data that validates to this record again."""
         return plain(self.stored())
+
+
+class _StoredField(NamedTuple):
+    name: str
+    key: str
+    always: bool
+
+
+@cache
+def _layout(kind: type[Record]) -> list[_StoredField]:
+    return [
+        _StoredField(name, field.serialization_alias or name, field.default is not None)
+        for name, field in kind.model_fields.items()
+    ]
 
 
 def stored_as(key: str, **options: Any) -> Any:

@@ -119,8 +119,8 @@ class Recovery(Record):
 class Drawn(Record):
     """The true values as they were drawn."""
 
-    mean: float
-    sd: float
+    mean: float | None
+    sd: float | None
 
 
 class ParameterScore(Score):

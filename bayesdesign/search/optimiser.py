@@ -5,7 +5,7 @@ Its own Gaussian process tunes the kernel on every call, which costs seconds. Th
 
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -21,6 +21,12 @@ TUNE_EVERY = 30
 TUNING_POINTS = 400
 
 
+class _Tuned(NamedTuple):
+    signal_variance: float
+    length_scales: Array
+    noise_variance: float
+
+
 class _Hyperparameters:
     """Shared by the copies of the surrogate that scikit-optimize makes, one per iteration."""
 
@@ -32,12 +38,12 @@ class _Hyperparameters:
     def __deepcopy__(self, memo: Any) -> "_Hyperparameters":
         return self
 
-    def update(self, x: Array, y: Array) -> tuple[float, Array, float]:
-        """The signal variance, length scales and noise variance."""
+    def update(self, x: Array, y: Array) -> _Tuned:
+        """The values for these points. They are tuned again only once enough points have been added."""
         if len(x) >= self.points + min(TUNE_EVERY, max(self.points // 2, 1)):
             rows = np.unique(np.linspace(0, len(x) - 1, TUNING_POINTS).round().astype(int))
             self.kernel, self.points = GaussianProcessRegressor(self.kernel).fit(x[rows], y[rows]).kernel_, len(x)
-        return (
+        return _Tuned(
             self.kernel.k1.k1.constant_value,
             np.atleast_1d(self.kernel.k1.k2.length_scale),
             self.kernel.k2.noise_level,

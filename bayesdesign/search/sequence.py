@@ -16,6 +16,7 @@ from bayesdesign.designs.space import Space
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.search.aim import Aim, Glances, values_of
+from bayesdesign.search.records import Step
 from bayesdesign.simulation.context import Context, Document
 from bayesdesign.spec.designs import Design, Limits
 
@@ -97,7 +98,7 @@ class _Climber:
         return {"codes": codes.tolist(), "goals": values_of(seen[-1])}
 
 
-def search_sequence(aim: Aim, space: Space, staged: Design, context: Context) -> tuple[Design, list[Document]]:
+def search_sequence(aim: Aim, space: Space, staged: Design, context: Context) -> tuple[Design, list[Step]]:
     """The best design, which is still the staged one if no sequence beats it, and each epoch's starting score."""
     settings, seed = aim.search.sequence, seed_for(aim.setup.scenario.seed, "sequence")
     assert settings is not None
@@ -122,4 +123,4 @@ def search_sequence(aim: Aim, space: Space, staged: Design, context: Context) ->
             advance(changes)
     late = [climber.design(np.array(epoch["codes"])) for epoch in epochs[:: -max(len(epochs) // 16, 1)][:7]]
     winner = aim.race([staged, *late], 2 * settings.simulations, seed_for(seed, "race"), context, "Racing sequences")
-    return winner, [{"iteration": number * EPOCH, "goals": epoch["goals"]} for number, epoch in enumerate(epochs)]
+    return winner, [Step(iteration=number * EPOCH, goals=epoch["goals"]) for number, epoch in enumerate(epochs)]

@@ -10,7 +10,8 @@ from bayesdesign.errors import InputError
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.search.aim import Aim, values_of
-from bayesdesign.simulation.context import Context, Document
+from bayesdesign.search.records import Step
+from bayesdesign.simulation.context import Context
 from bayesdesign.spec.designs import Design
 
 FINALISTS = 16
@@ -23,7 +24,7 @@ def finalist_count(iterations: int) -> int:
     return min(FINALISTS, max(iterations // 8, 2))
 
 
-def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, list[Document]]:
+def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, list[Step]]:
     """The winner, and the history of the designs tried.
 
     Every iteration has simulations of its own. A resumed search replays its stored scores, and so takes the same path.
@@ -33,7 +34,7 @@ def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, lis
     search, seed = aim.search, seed_for(aim.setup.scenario.seed, "search")
     points: list[Array] = []
     designs: list[Design] = []
-    history: list[Document] = []
+    history: list[Step] = []
     warped: list[float] = []
     with context.progress.task("Searching", search.iterations) as advance:
 
@@ -43,7 +44,7 @@ def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, lis
             look = partial(aim.look, design, search.simulations, seed_for(seed, len(history)), context)
             key = f"search/{len(history)}/{seed_for(0, design.model_dump_json()):x}"
             loss = aim.loss(glances := context.checkpoints.remember(key, look))
-            history.append({"goals": values_of(glances), "design": design.document()})
+            history.append(Step(goals=values_of(glances), design=design.document()))
             advance(1)
             if math.isfinite(loss):
                 warped.append(aim.warped(loss))
@@ -51,7 +52,7 @@ def search_stages(aim: Aim, space: Space, context: Context) -> tuple[Design, lis
             return max(warped, default=1.0)
 
         expected = explore(try_design, space.dimensions, search.iterations, seed)
-    ranked = [i for i in np.argsort(expected, kind="stable") if history[i]["goals"]]
+    ranked = [i for i in np.argsort(expected, kind="stable") if history[i].goals]
     if not ranked:
         remedy = "Leave some trials scored, and raise search.simulations."
         raise InputError("nobody could be analysed on any design that was tried.", remedy, ["search"])
@@ -79,7 +80,8 @@ def _refine(aim: Aim, space: Space, start: Array, seed: int, context: Context) -
 
     Each generation's designs are mirrored pairs, scored on the same people, so that small differences show.
     """
-    count, centre = generations(aim.search.iterations) * bool(space.dimensions), start
+    count = generations(aim.search.iterations) if space.dimensions else 0
+    centre = start
     weights = np.log(BROOD / 3 + 0.5) - np.log(np.arange(1, BROOD // 3 + 1))
     with context.progress.task("Refining", count) as advance:
         for number in range(count):

@@ -5,13 +5,16 @@ from collections.abc import Sequence
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import under
+from bayesdesign.scenario.goals import read_score
+from bayesdesign.scoring.record import plain
 from bayesdesign.scoring.scorer import Glance
-from bayesdesign.simulation.context import Context, Document
+from bayesdesign.scoring.scores import Score
+from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
 
 
-def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Document]:
+def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
     """Every goal's reported result, on the scenario's number of simulations."""
     goals = setup.scenario.goals
     scorers = setup.scorers(schedule.task, list(goals), setup.scenario.simulations, seed)
@@ -21,12 +24,17 @@ def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: 
     scores = {}
     for name, scorer in scorers.items():
         with under("goals", name):
-            scores[name] = (
-                scorer.score(samples)
-                .model_copy(update={"type": goals[name].type, "direction": scorer.direction})
-                .document()
-            )
+            found = scorer.score(samples)
+        scores[name] = found.model_copy(update={"type": goals[name].type, "direction": scorer.direction})
     return scores
+
+
+def remembered_score(
+    key: str, setup: Setup, schedule: Schedule, seed: int, context: Context, label: str
+) -> dict[str, Score]:
+    """The same, kept under ``key`` in the run's checkpoints."""
+    stored = context.checkpoints.remember(key, lambda: plain(score(setup, schedule, seed, context, label)))
+    return {name: read_score(each) for name, each in stored.items()}
 
 
 def glance(

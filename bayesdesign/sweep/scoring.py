@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,26 +10,46 @@ from bayesdesign.errors import under
 from bayesdesign.model.draws import seed_for
 from bayesdesign.scenario.scenario import Sweep
 from bayesdesign.scoring import validity
+from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scores import Score, Summary
 from bayesdesign.simulation.context import Advance, Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.sweep.grid import Cell, is_choice
+from bayesdesign.sweep.records import Cheapest, ScoredCell, SweepRecord
 
-_KEPT = (
-    "value",
-    "interval",
-    "successes",
-    "people",
-    "fits",
-    "by_model",
-    "sessions",
-    *validity.ERROR_RATES,
-    "perfect_measurement",
-)
+
+class _Scored(NamedTuple):
+    """A cell of the grid, and its result on one goal."""
+
+    cell: Cell
+    row: ScoredCell
+
+    @property
+    def goal(self) -> Goal:
+        return self.cell.setup.scenario.goals[self.row.goal]
+
+    def is_valid(self) -> bool:
+        return not validity.inflated_rates(self.row, self.goal)
+
+    def merit(self) -> float:
+        """The weakest case's value, turned so that higher is better."""
+        value = validity.weakest_case(self.row, self.goal).number
+        return self.row.direction * value if self.row.direction else -abs(value)
+
+    def reaches(self, target: float) -> bool:
+        return self.is_valid() and self.merit() >= (target if self.row.direction > 0 else -target)
+
+
+def _summary(score: Score, direction: int) -> Document:
+    """What a cell keeps of a score, as plain data for a checkpoint."""
+    kept = {name: getattr(score, name) for name in Summary.model_fields}
+    kept["estimate"] = score.estimate.model_copy(update={"total": None, "standard_error": None})
+    return Summary.model_validate(kept | {"direction": direction}).document()
 
 
 def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> list[dict[str, Document]]:
-    """Each cell's rows, by goal. Goals are scored a cohort at a time, so that few people are held at once."""
+    """Each cell's summaries, by goal. Goals are scored a cohort at a time, so that few people are held at once."""
     setup, schedule = batch[0].setup, batch[0].schedule
     waiting = [(i, goal, scorer) for i, cell in enumerate(batch) for goal, scorer in cell.scorers(seed).items()]
     waiting.sort(key=lambda item: list(setup.scenario.goals).index(item[1]))
@@ -41,20 +61,17 @@ def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> 
         samples = {need.cohort: samples[need.cohort] for need in later if need.cohort in samples}
         samples |= gather(setup, schedule, [n for n in later if n.cohort in missing], seed, context.workers, advance)
         with under("goals", goal):
-            score = scorer.score(samples).document()
-        rows[i][goal] = {"trials": schedule.length, "direction": scorer.direction} | {
-            k: score[k] for k in _KEPT if k in score
-        }
+            rows[i][goal] = _summary(scorer.score(samples), scorer.direction)
     return rows
 
 
-def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> Document:
+def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> SweepRecord:
     """The table of all cells, and the cheapest studies."""
     sweep, seed = setup.scenario.sweep, seed_for(setup.scenario.seed, "report")
     assert sweep is not None
     amounts = [work(n for cell in batch for s in cell.scorers(0).values() for n in s.needs(True)) for batch in grouped]
     lengths = [batch[0].schedule.length for batch in grouped]
-    scored: list[tuple[Cell, Document]] = []
+    scored: list[_Scored] = []
     with context.progress.task("Sweeping", float(np.dot(amounts, lengths))) as advance:
         for number, (batch, amount, length) in enumerate(zip(grouped, amounts, lengths)):
             done: list[float] = []
@@ -66,82 +83,67 @@ def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> Docu
             found = context.checkpoints.remember(f"sweep/{number}", partial(_score, batch, seed, context, step))
             advance((amount - sum(done)) * length)
             for cell, rows in zip(batch, found):
-                for goal, row in rows.items():
-                    scored.append(
-                        (
-                            cell,
-                            {"design": cell.design, "goal": goal, "at": cell.values, **row, "cost": _cost(row, sweep)},
-                        )
-                    )
-    for cell, row in scored:
-        row["valid"] = _is_valid(cell, row)
-        if sweep.target is not None:
-            row["reaches_target"] = _reaches(cell, row, sweep.target)
-    cheapest = _cheapest(scored, sweep, seed_for(seed, "confirm"), context) if sweep.target is not None else []
-    return {"cells": [row for _, row in scored], "cheapest": cheapest}
+                scored += [_judged(cell, goal, summary, sweep) for goal, summary in rows.items()]
+    cheapest = []
+    if sweep.target is not None:
+        cheapest = _cheapest(scored, sweep.target, seed_for(seed, "confirm"), context)
+    return SweepRecord(cells=[each.row for each in scored], cheapest=cheapest)
 
 
-def _cost(row: Document, sweep: Sweep) -> float:
-    trials = row["trials"] * row.get("sessions", 1)
+def _judged(cell: Cell, goal: str, summary: Document, sweep: Sweep) -> _Scored:
+    """A cell's result with its cost, and whether it is valid and reaches the target."""
+    row = ScoredCell(design=cell.design, goal=goal, at=cell.values, trials=cell.schedule.length, cost=0, **summary)
+    scored = _Scored(cell, row)
+    reaches = None if sweep.target is None else scored.reaches(sweep.target)
+    judgement = {"cost": _cost(row, sweep), "valid": scored.is_valid(), "reaches_target": reaches}
+    return _Scored(cell, row.model_copy(update=judgement))
+
+
+def _cost(row: ScoredCell, sweep: Sweep) -> float:
+    trials = row.trials * (row.sessions or 1)
     each = sweep.cost.participant + sweep.cost.trial * trials if sweep.cost else trials
-    return float(row["people"]["recruited"] * each)
+    return float(row.people.recruited * each)
 
 
-def _goal(cell: Cell, row: Document) -> Document:
-    return cell.setup.scenario.goals[row["goal"]].document()
+def _assumptions(row: ScoredCell) -> dict[str, Any]:
+    return {axis: value for axis, value in row.at.items() if not is_choice(axis)}
 
 
-def _is_valid(cell: Cell, row: Document) -> bool:
-    return not validity.inflated_rates(row, _goal(cell, row))
-
-
-def _merit(cell: Cell, row: Document) -> float:
-    """The weakest case's value, turned so that higher is better."""
-    value = validity.weakest_case(row, _goal(cell, row))["value"]
-    return row["direction"] * value if row["direction"] else -abs(value)
-
-
-def _reaches(cell: Cell, row: Document, target: float) -> bool:
-    return _is_valid(cell, row) and _merit(cell, row) >= (target if row["direction"] > 0 else -target)
-
-
-def _cheapest(scored: list[tuple[Cell, Document]], sweep: Sweep, seed: int, context: Context) -> list[Document]:
-    """For each goal and set of assumptions. A cell can pass by luck, so it must pass again on new simulations."""
-    assert sweep.target is not None
-    cases: dict[str, list[tuple[Cell, Document]]] = {}
-    for cell, row in scored:
-        cases.setdefault(repr((row["goal"], [v for axis, v in cell.values.items() if not is_choice(axis)])), []).append(
-            (cell, row)
-        )
+def _cheapest(scored: list[_Scored], target: float, seed: int, context: Context) -> list[Cheapest]:
+    """For each goal and set of assumptions."""
+    cases: dict[str, list[_Scored]] = {}
+    for each in scored:
+        cases.setdefault(repr((each.row.goal, _assumptions(each.row))), []).append(each)
     answers = []
     with context.progress.task("Confirming the cheapest studies", len(cases)) as advance:
         for number, members in enumerate(cases.values()):
-            first = members[0][1]
-            assumed = {axis: value for axis, value in first["at"].items() if not is_choice(axis)}
-            closest = max(members, key=lambda member: (member[1]["valid"], _merit(*member)))[1]
-            answer: Document = {
-                "goal": first["goal"],
-                "assuming": assumed,
-                "study": None,
-                "closest": closest,
-                "passed_over": [],
-                "invalid": sum(not row["valid"] for _, row in members),
-            }
-            passing = sorted(
-                (m for m in members if m[1]["reaches_target"]),
-                key=lambda m: (m[1]["cost"], -_merit(*m)),
-            )
-            for attempt, (cell, row) in enumerate(passing):
-                alone = replace(
-                    cell, setup=cell.setup.changed(goals={row["goal"]: cell.setup.scenario.goals[row["goal"]]})
-                )
-                again = partial(_score, [alone], seed_for(seed, attempt), context, lambda fits: None)
-                confirmed = row | context.checkpoints.remember(f"confirm/{number}/{attempt}", again)[0][row["goal"]]
-                if _reaches(cell, confirmed, sweep.target):
-                    designs = {cell.design: cell.setup.scenario.designs[cell.design]}
-                    answer |= {"study": confirmed, "scenario": alone.setup.changed(designs=designs).scenario.document()}
-                    break
-                answer["passed_over"].append(confirmed)
-            answers.append(answer)
+            answers.append(_confirmed(members, target, f"confirm/{number}", seed, context))
             advance(1)
     return answers
+
+
+def _confirmed(members: list[_Scored], target: float, key: str, seed: int, context: Context) -> Cheapest:
+    """A cell can pass by luck, so it must pass again on new simulations."""
+    passing = [each for each in members if each.row.reaches_target]
+    passing.sort(key=lambda each: (each.row.cost, -each.merit()))
+    study, scenario, passed_over = None, None, []
+    for attempt, candidate in enumerate(passing):
+        cell, row = candidate
+        alone = replace(cell, setup=cell.setup.changed(goals={row.goal: candidate.goal}))
+        again = partial(_score, [alone], seed_for(seed, attempt), context, lambda fits: None)
+        (summaries,) = context.checkpoints.remember(f"{key}/{attempt}", again)
+        rescored = ScoredCell.model_validate(row.stored() | summaries[row.goal])
+        if _Scored(cell, rescored).reaches(target):
+            designs = {cell.design: cell.setup.scenario.designs[cell.design]}
+            study, scenario = rescored, alone.setup.changed(designs=designs).scenario.document()
+            break
+        passed_over.append(rescored)
+    return Cheapest(
+        goal=members[0].row.goal,
+        assuming=_assumptions(members[0].row),
+        study=study,
+        closest=max(members, key=lambda each: (each.row.valid, each.merit())).row,
+        passed_over=passed_over,
+        invalid=sum(not each.row.valid for each in members),
+        scenario=scenario,
+    )

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
+from bayesdesign.fitting.records import GroupSelection
+from bayesdesign.records.fit import FitRecord
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
-from bayesdesign.scoring.evidence import Calibrated, evidence_sentences, group_rule, trials
+from bayesdesign.scoring.evidence import evidence_sentences, group_rule, trials
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import counted, exact, listed, span
 
@@ -28,9 +30,9 @@ def _special_trials(reading: list[str]) -> Iterator[str]:
             yield f"Over all people, the data held {counted(int(count), noun)}, {meaning}."
 
 
-def _scales(document: Document) -> Iterator[str]:
+def _scales(result: FitRecord) -> Iterator[str]:
     for key in ("outcomes", "responses"):
-        zero, one = document["scale"][key] if "scale" in document else _scale_in_format_1(document["reading"], key)
+        zero, one = getattr(result.scale, key) if result.scale else _scale_in_format_1(result.reading, key)
         if zero:
             how = f"rescaled so that {exact(zero)} counted as 0 and {exact(one)} as 1"
         else:
@@ -46,59 +48,56 @@ def _scale_in_format_1(reading: list[str], key: str) -> tuple[float, float]:
     return 0, 1
 
 
-def _sample(document: Document) -> Iterator[str]:
-    first = next(iter(document["models"]))
-    people = [fit for fit in document["fits"] if fit["model"] == first]
-    scored = [fit["scored"] for fit in people]
-    task = f"a choice task with {document['options']} options" if document["options"] else "a conditioning task"
+def _sample(result: FitRecord) -> Iterator[str]:
+    first = next(iter(result.models))
+    people = result.fits_of(first)
+    scored = [fit.scored for fit in people]
+    task = f"a choice task with {result.options} options" if result.options else "a conditioning task"
     each = " each" if len(people) > 1 else ""
     yield (
         f"We analysed data from {counted(len(people), 'person', 'people')} on {task}, with "
         f"{span(min(scored), max(scored))} scored trials{each}."
     )
-    groups = [fit["group"] for fit in people if "group" in fit]
+    groups = [fit.group for fit in people if fit.group is not None]
     if groups:
         sizes = (f"{name} ({counted(groups.count(name), 'person', 'people')})" for name in dict.fromkeys(groups))
         yield f"The {'groups were' if len(set(groups)) > 1 else 'group was'} {listed(sizes)}."
-    yield from _special_trials(document["reading"])
-    yield from _scales(document)
-    if document["scenario"]["measurement"]["score"] == "unreinforced":
+    yield from _special_trials(result.reading)
+    yield from _scales(result)
+    if result.scenario["measurement"]["score"] == "unreinforced":
         yield inference.UNSCORED
 
 
-def _selection(document: Document) -> Iterator[str]:
-    selection, settings = document["selection"], document["scenario"]["analysis"]
-    yield f"We compared {listed(selection['models'])} in {counted(selection['people'], 'person', 'people')}."
-    if selection["left_out"]:
-        yield f"We left out {counted(len(selection['left_out']), 'person', 'people')} for whom a fit failed."
-    yield from evidence_sentences(
-        settings["evidence"], Calibrated(**selection["calibration"]) if "calibration" in selection else None
-    )
-    yield group_rule(selection["rule"], selection["threshold"])
-    if rate := selection.get("false_winner_rate"):
+def _selection(selection: GroupSelection, settings: Document) -> Iterator[str]:
+    yield f"We compared {listed(selection.models)} in {counted(selection.people, 'person', 'people')}."
+    if selection.left_out:
+        yield f"We left out {counted(len(selection.left_out), 'person', 'people')} for whom a fit failed."
+    yield from evidence_sentences(settings["evidence"], selection.calibration)
+    yield group_rule(selection.rule, selection.threshold)
+    if rate := selection.false_winner_rate:
         yield (
-            f"In studies of this size that were simulated on {trials(rate['simulated_on'])}, "
+            f"In studies of this size that were simulated on {trials(rate.simulated_on)}, "
             "with all models equally common "
             f"and maximum-likelihood fits, this rule named a false winner in {shown(rate)} of studies (with its 95% "
             "Clopper-Pearson interval)."
         )
 
 
-def fitting(document: Document) -> list[str]:
+def fitting(result: FitRecord) -> list[str]:
     """The data, the models, how they were fitted, and how they and the groups were compared."""
-    scenario = document["scenario"]
-    entries = {name: scenario["models"][name] for name in document["models"]}
-    words = {name: Wording.of(entry, document["models"][name]) for name, entry in entries.items()}
+    scenario = result.scenario
+    entries = {name: scenario["models"][name] for name in result.models}
+    words = {name: Wording.of(entry, result.models[name].stored()) for name, entry in entries.items()}
     fitted = models.introduced(entries) + inference.estimation(scenario["analysis"], words)
-    for name, model in document["models"].items():
-        if failed := model["fits"]["failed"]:
+    for name, model in result.models.items():
+        if failed := model.fits["failed"]:
             fitted.append(f"The fit of {name} failed for {counted(failed, 'person', 'people')}.")
-    closing = list(_selection(document)) if document.get("selection") else []
-    if any("t" in row for row in document["groups"]):
+    closing = list(_selection(result.selection, scenario["analysis"])) if result.selection else []
+    if any(row.tested for row in result.groups):
         closing.append(
             "The groups' estimates of each parameter were compared by Welch's t test, two-sided and without a "
             "correction for multiple tests."
         )
-    if document.get("declarations"):
+    if result.declarations:
         closing.append("The estimated population was kept as the distribution of parameters for planning.")
-    return [" ".join(each) for each in (_sample(document), fitted, [*closing, software(document)])]
+    return [" ".join(each) for each in (_sample(result), fitted, [*closing, software(result)])]

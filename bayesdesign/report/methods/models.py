@@ -1,5 +1,6 @@
 """The models, and the populations that simulated people were drawn from."""
 
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.methods.priors import Wording, stock
 from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scoring.goal import Goal
@@ -46,12 +47,12 @@ def still_used(priors: Document, changed: list[Document]) -> Document:
     return {name: spec for name, spec in priors.items() if any(name not in each for each in changed)}
 
 
-def wordings(document: Document) -> dict[str, Wording]:
+def wordings(result: EvaluationRecord) -> dict[str, Wording]:
     """Each model's, for a run or an evaluation."""
-    descriptions = list(document["descriptions"].values())
+    descriptions = list(result.descriptions.values())
     losses = frozenset(about.get("losses", False) for about in descriptions)
     stored = descriptions[0].get("models", {})
-    models = document["scenario"]["models"]
+    models = result.scenario["models"]
     return {name: Wording.of(entry, stored.get(name, {}), losses) for name, entry in models.items()}
 
 

@@ -1,16 +1,21 @@
 """The methods of a run, an evaluation or a COMPASS file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from bayesdesign.records.compass import CompassRecord, CompassRow
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import designs, inference, models, variations
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
-from bayesdesign.report.tables import truths
-from bayesdesign.scenario.goals import read_goal, read_score
-from bayesdesign.scoring.goal import Account
+from bayesdesign.report.tables import outsiders_of, truths
+from bayesdesign.scenario.goals import read_goal
+from bayesdesign.scoring.goal import Account, Goal
 from bayesdesign.scoring.intervals import proportion
+from bayesdesign.scoring.scores import (
+    Score,
+)
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import counted, listed
 
@@ -20,98 +25,97 @@ _ASSUMED = (
 )
 
 
-def _intervals(scores: list[Document]) -> str:
-    kinds = {
-        "Clopper-Pearson intervals for shares" if "successes" in each else "t intervals for means" for each in scores
-    }
+def _intervals(scores: Sequence[Score]) -> str:
+    kinds = {"Clopper-Pearson intervals for shares" if each.is_share else "t intervals for means" for each in scores}
     return f"Brackets hold the 95% Monte Carlo uncertainty, as {listed(sorted(kinds))}."
 
 
-def _goal(subject: str, goal: Document, score: Document, scenario: Document, words: dict[str, Wording]) -> list[str]:
+def _goal(subject: str, goal: Goal, score: Score, scenario: Document, words: dict[str, Wording]) -> list[str]:
     """One goal, in its own words. ``score`` is its result on any design."""
     account = Account(
         subject=subject,
-        score=read_score(score),
+        score=score,
         models=list(scenario["models"]),
         simulations=scenario["simulations"],
         evidence=scenario["analysis"]["evidence"],
         drawn=lambda model, priors: words[model].drawn(models.written(priors)),
     )
-    return list(read_goal(goal).methods(account))
+    return list(goal.methods(account))
 
 
-def _results(subject: str, goal: Document, scores: dict[str, Document]) -> Iterator[str]:
+def _results(subject: str, goal: Goal, scores: dict[str, Score]) -> Iterator[str]:
     for design, score in scores.items():
         yield f"With the design {design}, {subject} was {stated(score, goal)}."
-        if score.get("undefined"):
-            fate = "counted as failing" if "successes" in score else "left out"
-            yield f"There was no statistic in {counted(score['undefined'], 'study', 'studies')}, which we {fate}."
+        if score.undefined:
+            fate = "counted as failing" if score.is_share else "left out"
+            yield f"There was no statistic in {counted(score.undefined, 'study', 'studies')}, which we {fate}."
 
 
-def _robustness(name: str, document: Document) -> Iterator[str]:
-    yield from variations.truth(name, document)
-    scores = document["robustness"][name]
-    for goal, spec in document["scenario"]["goals"].items():
-        if name in truths(document):
+def _robustness(name: str, result: EvaluationRecord) -> Iterator[str]:
+    yield from variations.truth(name, result)
+    assert result.robustness is not None
+    scores = result.robustness[name]
+    for goal, spec in result.goals.items():
+        if name in truths(result):
             yield from _results(
                 f"the result for the goal {goal}", spec, {design: each[goal] for design, each in scores.items()}
             )
         for design, each in scores.items():
-            for generator, counts in each[goal].get("outsiders", {}).items():
-                usual = max(counts, key=counts.get)
-                rate = shown(proportion(counts[usual], sum(counts.values())).document())
+            for generator, counts in outsiders_of(each[goal]).items():
+                usual = max(counts, key=counts.__getitem__)
+                rate = shown(proportion(counts[usual], sum(counts.values())))
                 yield (
                     f"With the design {design}, the goal {goal} most often classed data from {generator} as "
                     f"{usual}, in {rate} of cases."
                 )
 
 
-def planning(document: Document) -> list[str]:
+def planning(result: EvaluationRecord) -> list[str]:
     """What was simulated, how it was analysed, what came out, and what it assumes."""
-    scenario, words = document["scenario"], models.wordings(document)
-    choice = any(about["options"] for about in document["descriptions"].values())
+    scenario, words = result.scenario, models.wordings(result)
+    choice = any(about["options"] for about in result.descriptions.values())
     opening = "We planned the study by simulation, following Melinscak and Bach (2020)."
     paragraphs = [[opening, *models.introduced(models.used(scenario)), *models.drawn(scenario, words)]]
-    paragraphs += [[text] for text in designs.paragraphs(document["descriptions"])]
-    if "search" in document:
+    paragraphs += [[text] for text in designs.paragraphs(result.descriptions)]
+    if result.search:
         paragraphs.append(list(variations.search(scenario["search"])))
     fitted = {name: words[name] for name in models.fitted(scenario)}
     paragraphs.append(
         inference.measurement(scenario["measurement"], choice) + inference.estimation(scenario["analysis"], fitted)
     )
-    for name, spec in scenario["goals"].items():
-        scores = {design: each[name] for design, each in document["designs"].items()}
+    for name, spec in result.goals.items():
+        scores = {design: each[name] for design, each in result.designs.items()}
         sentences = _goal(f"The goal {name}", spec, next(iter(scores.values())), scenario, words)
         paragraphs.append([*sentences, *_results("the result", spec, scores)])
-    paragraphs += [list(_robustness(name, document)) for name in document.get("robustness", ())]
-    if "sweep" in document:
-        paragraphs.append(list(variations.sweep(document)))
-    every = [score for each in document["designs"].values() for score in each.values()]
-    paragraphs.append([_intervals(every), _ASSUMED, software(document)])
+    paragraphs += [list(_robustness(name, result)) for name in result.robustness or ()]
+    if result.sweep:
+        paragraphs.append(list(variations.sweep(result)))
+    every = [score for each in result.designs.values() for score in each.values()]
+    paragraphs.append([_intervals(every), _ASSUMED, software(result)])
     return [" ".join(sentences) for sentences in paragraphs]
 
 
-def _row(number: int, row: Document) -> Iterator[str]:
-    scenario = row["scenario"]
+def _row(number: int, row: CompassRow) -> Iterator[str]:
+    scenario, goal = row.scenario, read_goal(row.goal)
     words = {name: Wording.of(entry, {}) for name, entry in scenario["models"].items()}
     (written,) = scenario["designs"].values()
-    trials = written["reversal"]["trials"] if "reversal" in written else row["input"]["ntrials"]
+    trials = written["reversal"]["trials"] if "reversal" in written else row.input["ntrials"]
     yield from designs.design(f"of analysis {number}", {"design": written, "trials": trials})
     yield from models.drawn(scenario, words)
     yield from inference.measurement(scenario["measurement"], choice=True)
-    yield from _goal("The criterion", row["goal"], row, scenario, words)
-    yield f"The result was {stated(row, row['goal'])}."
+    yield from _goal("The criterion", goal, row, scenario, words)
+    yield f"The result was {stated(row, goal)}."
 
 
-def compass(document: Document) -> list[str]:
+def compass(result: CompassRecord) -> list[str]:
     """What all rows of a COMPASS file share, and then each row."""
-    rows = document["rows"]
-    scenario = rows[0]["scenario"]
+    rows = result.rows
+    scenario = rows[0].scenario
     fitted = {name: Wording.of(scenario["models"][name], {}) for name in models.fitted(scenario)}
     opening = [
         "We estimated power by simulation, with the criteria of Beeckmans et al. (2023).",
         *models.introduced(models.used(scenario)),
         *inference.estimation(scenario["analysis"], fitted),
     ]
-    closing = [_intervals(rows), _ASSUMED, software(document)]
+    closing = [_intervals(rows), _ASSUMED, software(result)]
     return [" ".join(each) for each in (opening, *(_row(i, row) for i, row in enumerate(rows, 1)), closing)]

@@ -1,6 +1,6 @@
 """The works and the software that the methods cite."""
 
-from bayesdesign.simulation.context import Document
+from bayesdesign.records.header import Header
 from bayesdesign.words import listed
 
 _REFERENCES = {
@@ -21,7 +21,7 @@ def references(paragraphs: list[str]) -> list[str]:
     return [entry for author, entry in _REFERENCES.items() if any(author in paragraph for paragraph in paragraphs)]
 
 
-def software(document: Document) -> str:
+def software(result: Header) -> str:
     """The seed and the versions."""
-    versions = listed(f"{name} {version}" for name, version in document["versions"].items())
-    return f"The random seed was {document['seed']}, and the software was {versions}."
+    versions = listed(f"{name} {version}" for name, version in result.versions.items())
+    return f"The random seed was {result.seed}, and the software was {versions}."

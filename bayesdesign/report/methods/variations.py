@@ -3,17 +3,17 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.numbers import number
-from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES
 from bayesdesign.scoring.evidence import EVIDENCE
-from bayesdesign.scoring.validity import goal_at
 from bayesdesign.search.stages import generations
 from bayesdesign.simulation.context import Document
 from bayesdesign.sweep.grid import is_choice
+from bayesdesign.sweep.records import Cheapest
 from bayesdesign.words import clauses, counted, exact, listed, share
 
 _SETTINGS = {
@@ -67,22 +67,22 @@ def _setting(path: list[str]) -> str:
     return f"{what} in {' of '.join(reversed(owners))}" if owners else what
 
 
-def _value(axis: str, value: Any, document: Document) -> str:
+def _value(axis: str, value: Any, result: EvaluationRecord) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     if isinstance(value, int | float):
         return exact(value)
     if isinstance(value, dict) and "dist" in value:
-        scenario, words = document["scenario"], models.wordings(document)
+        words = models.wordings(result)
         owners = {f"models.{name}.": name for name in words}
-        for name, goal in models.goals(scenario).items():
+        for name, goal in result.goals.items():
             owners[f"goals.{name}."] = goal.simulated_models(list(words))[0]
         model = next(model for start, model in owners.items() if axis.startswith(start))
         return words[model].drawn_one(axis.rpartition(".")[2], value)
     if isinstance(value, dict):
-        return listed(f"{key} at {_value(f'{axis}.{key}', each, document)}" for key, each in value.items())
+        return listed(f"{key} at {_value(f'{axis}.{key}', each, result)}" for key, each in value.items())
     if isinstance(value, list):
-        return listed(_value(axis, each, document) for each in value)
+        return listed(_value(axis, each, result) for each in value)
     return _VALUES.get(value, str(value)) if value is not None else "none"
 
 
@@ -131,48 +131,50 @@ def search(settings: Document) -> Iterator[str]:
     yield "The figures that we report come from new simulations, which the search never saw."
 
 
-def _at(values: Document, document: Document) -> str:
-    return clauses(f"{_setting(axis.split('.'))} was {_value(axis, v, document)}" for axis, v in values.items())
+def _at(values: Document, result: EvaluationRecord) -> str:
+    return clauses(f"{_setting(axis.split('.'))} was {_value(axis, v, result)}" for axis, v in values.items())
 
 
-def _cheapest(found: Document, document: Document) -> Iterator[str]:
-    cell, goal = found["study"], document["scenario"]["goals"][found["goal"]]
-    opening = f"For the goal {found['goal']}"
-    if found["assuming"]:
-        opening += f", when {_at(found['assuming'], document)}"
+def _cheapest(found: Cheapest, result: EvaluationRecord) -> Iterator[str]:
+    cell = found.study
+    opening = f"For the goal {found.goal}"
+    if found.assuming:
+        opening += f", when {_at(found.assuming, result)}"
     if not cell:
         yield f"{opening}, no study in the grid qualified."
         return
-    size = f"{counted(cell['people']['recruited'], 'person', 'people')} and {counted(cell['trials'], 'trial')}"
-    chosen = {axis: v for axis, v in cell["at"].items() if is_choice(axis) and axis not in ("participants", "trials")}
-    where = f", where {_at(chosen, document)}" if chosen else ""
-    yield f"{opening}, the cheapest such study was the design {cell['design']} with {size}{where}."
-    yield f"It cost {number(cell['cost'])}, and on the new simulations it gave {stated(cell, goal_at(goal, cell))}."
+    size = f"{counted(cell.people.recruited, 'person', 'people')} and {counted(cell.trials, 'trial')}"
+    chosen = {axis: v for axis, v in cell.at.items() if is_choice(axis) and axis not in ("participants", "trials")}
+    where = f", where {_at(chosen, result)}" if chosen else ""
+    yield f"{opening}, the cheapest such study was the design {cell.design} with {size}{where}."
+    yield f"It cost {number(cell.cost)}, and on the new simulations it gave {stated(cell, result.goal_in(cell))}."
 
 
 def _distinct(notes: Iterable[str | None]) -> list[str]:
     return [note for note in dict.fromkeys(notes) if note]
 
 
-def sweep(document: Document) -> Iterator[str]:
+def sweep(result: EvaluationRecord) -> Iterator[str]:
     """The grid, and the cheapest studies in it."""
-    settings, cells = document["scenario"]["sweep"], document["sweep"]["cells"]
-    goals, designs = (list(dict.fromkeys(cell[key] for cell in cells)) for key in ("goal", "design"))
+    assert result.sweep is not None
+    settings, cells = result.scenario["sweep"], result.sweep.cells
+    goals = list(dict.fromkeys(cell.goal for cell in cells))
+    designs = list(dict.fromkeys(cell.design for cell in cells))
     yield (
         f"We also scored the {'goal' if len(goals) == 1 else 'goals'} {listed(goals)} on the "
         f"{'design' if len(designs) == 1 else 'designs'} {listed(designs)} at every point of a grid."
     )
     for axis, values in settings["grid"].items():
         what = _setting(axis.split("."))
-        yield f"{what[0].upper()}{what[1:]} was {listed((_value(axis, each, document) for each in values), 'or')}."
-    specs = [read_goal(document["scenario"]["goals"][goal]) for goal in goals]
+        yield f"{what[0].upper()}{what[1:]} was {listed((_value(axis, each, result) for each in values), 'or')}."
+    specs = [result.goals[goal] for goal in goals]
     if "participants" in settings["grid"]:
         yield from _distinct(spec.resizing_note() for spec in specs)
     if "target" not in settings:
         return
-    target = share(settings["target"]) if all("successes" in cell for cell in cells) else exact(settings["target"])
+    target = share(settings["target"]) if all(cell.is_share for cell in cells) else exact(settings["target"])
     yield f"We sought the cheapest study that reached a target of {target}, both in the grid and on new simulations."
-    if document["format"] > 1:
+    if result.format > 1:
         yield from _distinct(spec.target_note() for spec in specs)
         if any(spec.nominal_rate() is not None for spec in specs):
             yield "A study whose error rate was clearly above the nominal one did not qualify."
@@ -181,18 +183,18 @@ def sweep(document: Document) -> Iterator[str]:
     else:
         yield "The cost was the number of trials run over all people."
     for goal in goals:
-        cases = [found for found in document["sweep"]["cheapest"] if found["goal"] == goal]
-        if not any(found["study"] for found in cases):
+        cases = [found for found in result.sweep.cheapest if found.goal == goal]
+        if not any(found.study for found in cases):
             yield f"For the goal {goal}, no study in the grid qualified."
             continue
         for found in cases:
-            yield from _cheapest(found, document)
+            yield from _cheapest(found, result)
 
 
-def _generator(name: str, generator: Document, truth: str, document: Document) -> Iterator[str]:
-    scenario, descriptions = document["scenario"], list(document["descriptions"].values())
+def _generator(name: str, generator: Document, truth: str, result: EvaluationRecord) -> Iterator[str]:
+    scenario, descriptions = result.scenario, list(result.descriptions.values())
     changed = models.changes(scenario, name)
-    compares = any(goal.compared_models(list(scenario["models"])) for goal in models.goals(scenario).values())
+    compares = any(goal.compared_models(list(scenario["models"])) for goal in result.goals.values())
     if name not in scenario["models"] and compares:
         changed = [{}]
     if not changed:
@@ -213,13 +215,13 @@ def _generator(name: str, generator: Document, truth: str, document: Document) -
         yield from found or [f"The parameters of {name} were uncorrelated."]
 
 
-def truth(name: str, document: Document) -> Iterator[str]:
+def truth(name: str, result: EvaluationRecord) -> Iterator[str]:
     """How another truth differs from the planned one."""
-    settings = document["scenario"]["robustness"][name]
-    choice = any(about["options"] for about in document["descriptions"].values())
+    settings = result.scenario["robustness"][name]
+    choice = any(about["options"] for about in result.descriptions.values())
     yield f"In the robustness check {name}, the analysis stayed as planned while the simulated truth changed."
     for model, generator in settings["models"].items():
-        yield from _generator(model, generator, name, document)
+        yield from _generator(model, generator, name, result)
     if settings["noise"] != 1:
         change = "beta was divided" if choice else "sd was multiplied"
         yield f"Each person's {change} by {exact(settings['noise'])}."

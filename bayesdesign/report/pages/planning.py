@@ -4,14 +4,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
+from typing import NamedTuple
 
+from bayesdesign.planning.findings import Scores
+from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report import answer, methods, tables
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import designs, estimates, scores
-from bayesdesign.scenario.goals import read_goal
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.simulation.context import Document
+from bayesdesign.scoring.scores import (
+    ConfusionScore,
+    ParameterScore,
+    Score,
+)
+from bayesdesign.sweep.records import ScoredCell
 from bayesdesign.words import listed
 
 MOST_DESIGNS = 12  # that get figures of their own, the optimised one included
@@ -20,12 +27,14 @@ MOST_TRADED = 4  # goals that are drawn against one another
 MODELS_PER_FIGURE, TYPES_PER_FIGURE = 8, 6
 
 
-def page(document: Document) -> Page:
+def page(result: EvaluationRecord) -> Page:
     """The answer, then the evidence for it, then the methods."""
-    names = list(document["designs"])
+    names = list(result.designs)
     pictured = names if len(names) <= MOST_DESIGNS else [*names[: MOST_DESIGNS - 1], names[-1]]
     results = [
-        (at["design"], at["goal"], score) for at, score in tables.each_score(document) if at["design"] in pictured
+        _Scored(at["design"], at["goal"], score)
+        for at, score in tables.each_score(result, Score)
+        if at["design"] in pictured
     ]
     cap = ""
     if left_out := [name for name in names if name not in pictured]:
@@ -35,41 +44,39 @@ def page(document: Document) -> Page:
         return [replace(figure, caption=figure.caption + cap) for figure in figures]
 
     sections = [
-        Section("Results", [*_by_design(document), tables.scores(document), tables.comparisons(document)]),
-        Section("Sample size", [*_sweeps(document), tables.sweep(document)]),
-        Section(
-            "Model selection", [*capped(_confusions(results)), tables.belief(document), tables.confusion(document)]
-        ),
+        Section("Results", [*_by_design(result), tables.scores(result), tables.comparisons(result)]),
+        Section("Sample size", [*_sweeps(result), tables.sweep(result)]),
+        Section("Model selection", [*capped(_confusions(results)), tables.belief(result), tables.confusion(result)]),
         Section(
             "Designs",
             [
-                *capped(_designs(document, pictured)),
-                *(f(document) for f in (tables.designs, tables.stages, tables.scored_trials)),
+                *capped(_designs(result, pictured)),
+                *(f(result) for f in (tables.designs, tables.stages, tables.scored_trials)),
             ],
         ),
-        Section("What the models do", capped(_responses(document, pictured)), _RESPONSES),
-        Section("Power", [*capped(_statistics(results)), tables.power(document), tables.drawn(document)]),
+        Section("What the models do", capped(_responses(result, pictured)), _RESPONSES),
+        Section("Power", [*capped(_statistics(results)), tables.power(result), tables.drawn(result)]),
         Section(
             "Recovery",
-            [*capped(_recoveries(document, results)), tables.recovery(document), tables.trade_offs(document)],
+            [*capped(_recoveries(result, results)), tables.recovery(result), tables.trade_offs(result)],
         ),
-        Section("Robustness", [*_robustness(document), tables.robustness(document), tables.outsiders(document)]),
-        Section("The search", [*_search(document), tables.history(document)]),
-        Section("Fit diagnostics", [tables.fit_counts(document)]),
+        Section("Robustness", [*_robustness(result), tables.robustness(result), tables.outsiders(result)]),
+        Section("The search", [*_search(result), tables.history(result)]),
+        Section("Fit diagnostics", [tables.fit_counts(result)]),
     ]
-    counts = [each for _, score in tables.each_score(document) for each in score["fits"].values()]
+    counts = [each for _, score in tables.each_score(result, Score) for each in score.fits.values()]
     undefined = [
-        f"On {at['design']}, {score['undefined']:,} simulated studies of {at['goal']} had no statistic."
-        + (" They count as not passing." if "successes" in score else "")
-        for at, score in tables.each_score(document)
-        if score.get("undefined")
+        f"On {at['design']}, {score.undefined:,} simulated studies of {at['goal']} had no statistic."
+        + (" They count as not passing." if score.is_share else "")
+        for at, score in tables.each_score(result, Score)
+        if score.undefined
     ]
-    notes = ["Brackets hold 95% Monte Carlo intervals.", *answer.flag_note(counts), *undefined, *document["notes"]]
-    notes += _without_curves(document)
-    paragraphs = methods.planning(document)
-    title = document["scenario"]["title"] or document["name"]
+    notes = ["Brackets hold 95% Monte Carlo intervals.", *answer.flag_note(counts), *undefined, *result.notes]
+    notes += _without_curves(result)
+    paragraphs = methods.planning(result)
+    title = result.title
     return Page(
-        title, answer.answer(document), sections, notes, paragraphs, methods.references(paragraphs), document["command"]
+        title, answer.answer(result), sections, notes, paragraphs, methods.references(paragraphs), result.command
     )
 
 
@@ -77,45 +84,50 @@ _RESPONSES = (
     "The mean response that each trial type would get on every trial. The grey band is the model that made the data, "
     "and the lines are the models fitted to them. Trials tell models apart where a wrong model cannot follow the band."
 )
-Results = list[tuple[str, str, Document]]
 
 
-def goal_scores(designs: Document, goal: str) -> Document:
+class _Scored(NamedTuple):
+    design: str
+    goal: str
+    score: Score
+
+
+def goal_scores(designs: Scores, goal: str) -> dict[str, Score]:
     """Design -> its score on one goal."""
     return {design: each[goal] for design, each in designs.items()}
 
 
-def axis_label(document: Document, goal: str) -> str:
+def axis_label(result: EvaluationRecord, goal: str) -> str:
     """A goal's measure, as an axis is labelled."""
-    text = answer.measure(document["scenario"]["goals"][goal])
+    text = result.goals[goal].measure()
     return text[0].upper() + text[1:]
 
 
-def _by_design(document: Document) -> Iterator[Figure]:
-    size = (4.6, 1.1 + 0.32 * min(len(document["designs"]), 60))
-    for goal in document["scenario"]["goals"]:
+def _by_design(result: EvaluationRecord) -> Iterator[Figure]:
+    size = (4.6, 1.1 + 0.32 * min(len(result.designs), 60))
+    for goal in result.goals:
         panel = partial(
             scores.by_design,
-            scores=goal_scores(document["designs"], goal),
+            scores=goal_scores(result.designs, goal),
             goal=goal,
-            measure=axis_label(document, goal),
+            measure=axis_label(result, goal),
         )
         yield Figure(f"scores\n{goal}", f"{goal} on each design, with 95% intervals.", [panel], size)
 
 
-def _confusions(results: Results) -> Iterator[Figure]:
+def _confusions(results: list[_Scored]) -> Iterator[Figure]:
     for design, goal, score in results:
-        if "confusion" in score:
-            side = max(min(len(score["confusion"]), 14) * 0.45, len(score["confusion"]) * 0.3)
+        if isinstance(score, ConfusionScore):
+            side = max(min(len(score.confusion), 14) * 0.45, len(score.confusion) * 0.3)
             panel = partial(scores.confusion, score=score, name=design)
             yield Figure(
                 f"confusion\n{design}\n{goal}", f"{goal} on {design}.", [panel], (2.0 + side, 1.4 + 0.8 * side)
             )
 
 
-def _designs(document: Document, pictured: list[str]) -> Iterator[Figure]:
+def _designs(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
     for name in pictured:
-        about = document["descriptions"][name]
+        about = result.descriptions[name]
         panels: list[Panel] = [
             partial(designs.stages, about=about, name=title, key=key) for title, key in ((name, "p_cs"), ("", "p_us"))
         ]
@@ -138,17 +150,17 @@ def _chunks(items: list[str], size: int) -> list[list[str]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
-def _without_curves(document: Document) -> list[str]:
+def _without_curves(result: EvaluationRecord) -> list[str]:
     return [
         f"On {name}, no responses are drawn for {listed(models)}: none of the people simulated could be fitted."
-        for name, about in document["descriptions"].items()
+        for name, about in result.descriptions.items()
         if (models := about["_curves"].get("left_out"))
     ]
 
 
-def _responses(document: Document, pictured: list[str]) -> Iterator[Figure]:
+def _responses(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
     for name in pictured:
-        about = document["descriptions"][name]
+        about = result.descriptions[name]
         if not (curves := about["_curves"]["models"]):
             continue
         drawn = list(next(iter(curves.values()))["true"])
@@ -168,80 +180,78 @@ def _responses(document: Document, pictured: list[str]) -> Iterator[Figure]:
             yield Figure(key, text, panels, (4.6 if len(kinds) == 1 else 3.0, height), len(kinds), shared=True)
 
 
-def _statistics(results: Results) -> Iterator[Figure]:
+def _statistics(results: list[_Scored]) -> Iterator[Figure]:
     for design, goal, score in results:
-        if "_samples" in score:
+        if score.samples is not None:
             panel = partial(estimates.statistic, score=score, name=design)
             yield Figure(
                 f"statistic\n{design}\n{goal}", f"{goal} on {design}: the statistic in each study.", [panel], (4.6, 2.4)
             )
 
 
-def _recoveries(document: Document, results: Results) -> Iterator[Figure]:
+def _recoveries(result: EvaluationRecord, results: list[_Scored]) -> Iterator[Figure]:
     """Goals that draw from one population and fit one model share a figure."""
-    alike: dict[str, list[tuple[str, str, Document]]] = {}
-    for design, goal, score in results:
-        if "recovery" in score:
-            population = read_goal(document["scenario"]["goals"][goal]).populations()
-            alike.setdefault(repr((design, score["model"], score["fit_with"], population)), []).append(
-                (design, goal, score)
-            )
+    alike: dict[str, list[_Scored]] = {}
+    for scored in results:
+        design, goal, score = scored
+        if isinstance(score, ParameterScore) and score.recovery:
+            key = repr((design, score.model, score.fit_with, result.goals[goal].populations()))
+            alike.setdefault(key, []).append(scored)
     for sharing in alike.values():
         design, goal, score = sharing[0]
-        panels = [
-            partial(estimates.recovery, row=row, parameter=name)
-            for name, row in score["recovery"]["parameters"].items()
-        ]
-        goals = listed(each for _, each, _ in sharing)
-        caption = f"{design}: {score['model']} fitted with {score['fit_with']}, for {goals}."
-        for row in list(score["recovery"]["parameters"].values())[:1]:
-            if (count := len(row["_samples"]["estimated"])) < row["estimate"]["total"]:
-                caption += f" {count:,} of {row['estimate']['total']:,} people are drawn."
+        assert isinstance(score, ParameterScore) and score.recovery
+        parameters = score.recovery.parameters
+        panels = [partial(estimates.recovery, row=row, parameter=name) for name, row in parameters.items()]
+        goals = listed(each.goal for each in sharing)
+        caption = f"{design}: {score.model} fitted with {score.fit_with}, for {goals}."
+        for row in list(parameters.values())[:1]:
+            if (count := len(row.samples.estimated)) < (row.estimate.total or 0):
+                caption += f" {count:,} of {row.estimate.total:,} people are drawn."
         caption += " Crosses lie beyond the plot."
         yield Figure(f"recovery\n{design}\n{goal}", caption, panels, (1.9, 2.0), 5)
 
 
-def robustness_panel(document: Document, goal: str) -> Panel:
+def robustness_panel(result: EvaluationRecord, goal: str) -> Panel:
     """One goal under every truth."""
-    truths = {truth: goal_scores(each, goal) for truth, each in tables.truths(document).items()}
-    return partial(scores.robustness, truths=truths, goal=goal, measure=axis_label(document, goal))
+    truths = {truth: goal_scores(each, goal) for truth, each in tables.truths(result).items()}
+    return partial(scores.robustness, truths=truths, goal=goal, measure=axis_label(result, goal))
 
 
-def _robustness(document: Document) -> Iterator[Figure]:
-    for goal in document["scenario"]["goals"] if "robustness" in document else ():
-        size = (6.0, 1.4 + 0.5 * min(len(document["designs"]), 30))
-        yield Figure(f"robustness\n{goal}", f"{goal} under each truth.", [robustness_panel(document, goal)], size)
+def _robustness(result: EvaluationRecord) -> Iterator[Figure]:
+    for goal in result.goals if result.robustness else ():
+        size = (6.0, 1.4 + 0.5 * min(len(result.designs), 30))
+        yield Figure(f"robustness\n{goal}", f"{goal} under each truth.", [robustness_panel(result, goal)], size)
 
 
-def searched_goals(document: Document) -> list[str]:
-    """The goals that the search scored."""
-    return next(list(step["goals"]) for step in document["search"]["history"] if step["goals"])
-
-
-def _search(document: Document) -> Iterator[Figure]:
-    if not (search := document.get("search")):
+def _search(result: EvaluationRecord) -> Iterator[Figure]:
+    if not (search := result.search):
         return
-    won, goals = document["designs"][OPTIMIZED], searched_goals(document)
-    for key, name, words in (("history", "search", "designs"), ("sequence_history", "sequence search", "sequences")):
-        for goal in goals if key in search else ():
-            panel = partial(scores.search, history=search[key], goal=goal, final=won[goal])
+    won, goals = result.designs[OPTIMIZED], search.goals
+    histories = {("search", "designs"): search.history, ("sequence search", "sequences"): search.sequence_history}
+    for (name, words), history in histories.items():
+        if history is None:
+            continue
+        for goal in goals:
+            panel = partial(scores.search, history=history, goal=goal, final=won[goal])
             yield Figure(f"{name}\n{goal}", f"{goal} over the {words} tried.", [panel], (4.6, 2.6))
     cap = f" Only the first {MOST_TRADED} of {len(goals)} goals are paired." if len(goals) > MOST_TRADED else ""
     for x, y in combinations(goals[:MOST_TRADED], 2):
-        panel = partial(scores.trade_off, history=search["history"], x=x, y=y, won=won, required=search["requirements"])
+        panel = partial(scores.trade_off, history=search.history, x=x, y=y, won=won, required=search.requirements)
         yield Figure(f"trade-off\n{x}\n{y}", f"The trade-off between {x} and {y}.{cap}", [panel])
 
 
-def sweep_panels(document: Document) -> dict[str, Panel]:
+def sweep_panels(result: EvaluationRecord) -> dict[str, Panel]:
     """One panel for each goal, design and value of the axes that are not drawn, by its title."""
-    settings = document["scenario"]["sweep"]
+    if not result.sweep:
+        return {}
+    settings, scored = result.scenario["sweep"], result.sweep.cells
     varied = [axis for axis, values in settings["grid"].items() if len(values) > 1] or list(settings["grid"])
     axes = sorted(varied, key=lambda axis: (axis != "trials", axis != "participants"))[:2]
-    several = len({cell["design"] for cell in document["sweep"]["cells"]}) > 1
-    groups: dict[str, list[Document]] = {}
-    for cell in document["sweep"]["cells"]:
-        rest = [f"{axis.rpartition('sampling.')[2]} {shown(cell['at'][axis])}" for axis in varied if axis not in axes]
-        names = [cell["goal"], cell["design"]] if several else [cell["goal"]]
+    several = len({cell.design for cell in scored}) > 1
+    groups: dict[str, list[ScoredCell]] = {}
+    for cell in scored:
+        rest = [f"{axis.rpartition('sampling.')[2]} {shown(cell.at[axis])}" for axis in varied if axis not in axes]
+        names = [cell.goal, cell.design] if several else [cell.goal]
         groups.setdefault(", ".join([*names, *rest]), []).append(cell)
     return {
         title: partial(scores.sweep, cells=cells, axes=axes, title=title, target=settings.get("target"))
@@ -249,10 +259,10 @@ def sweep_panels(document: Document) -> dict[str, Panel]:
     }
 
 
-def _sweeps(document: Document) -> Iterator[Figure]:
-    if "sweep" in document:
-        panels, remarks = list(sweep_panels(document).items()), ""
-        if "target" in document["scenario"]["sweep"]:
+def _sweeps(result: EvaluationRecord) -> Iterator[Figure]:
+    if result.sweep:
+        panels, remarks = list(sweep_panels(result).items()), ""
+        if "target" in result.scenario["sweep"]:
             remarks += " A star or a dashed line marks the target."
         if len(panels) > MOST_HEAT_MAPS:
             remarks += f" Only {MOST_HEAT_MAPS} of the sweep's {len(panels)} panels are drawn. Its table has them all."

@@ -5,9 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from bayesdesign.fitting.records import GroupSelection, PersonFit
 from bayesdesign.report.numbers import number, percent
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
+from bayesdesign.scoring.scores import (
+    PowerScore,
+    RecoveredParameter,
+    Score,
+)
 from bayesdesign.simulation.context import Document
 
 
@@ -17,20 +23,21 @@ def _histogram(ax: Axes, values: np.ndarray, shade: str = BLUE) -> None:
     ax.locator_params(axis="y", integer=True, nbins=4)
 
 
-def statistic(ax: Axes, score: Document, name: str) -> None:
+def statistic(ax: Axes, score: Score, name: str) -> None:
     """The statistic over simulated studies, against its cut-off."""
-    about = score.get("statistic", {"name": "value", "cutoffs": []})
-    _histogram(ax, floats(score["_samples"]))
-    for i, cutoff in enumerate(about["cutoffs"]):
-        ax.axvline(cutoff, color=RED, ls="--", label="" if i else "cut-off")
-    title = f"{name}: power {percent(score['value'])}" if "statistic" in score else name
-    label(ax, title, about["name"], "Simulated studies")
+    _histogram(ax, floats(score.samples or []))
+    if isinstance(score, PowerScore):
+        for i, cutoff in enumerate(score.statistic.cutoffs):
+            ax.axvline(cutoff, color=RED, ls="--", label="" if i else "cut-off")
+        label(ax, f"{name}: power {percent(score.value)}", score.statistic.name, "Simulated studies")
+    else:
+        label(ax, name, "value", "Simulated studies")
     style.legend(ax)
 
 
-def recovery(ax: Axes, row: Document, parameter: str) -> None:
+def recovery(ax: Axes, row: RecoveredParameter, parameter: str) -> None:
     """True against estimated values, or the estimates alone if the truth does not vary."""
-    estimated, true = floats(row["_samples"]["estimated"]), floats(row["_samples"].get("true", []))
+    estimated, true = floats(row.samples.estimated), floats(row.samples.true or [])
     if len(set(true)) < 2:
         _histogram(ax, estimated)
         ax.locator_params(axis="x", nbins=3)
@@ -44,22 +51,26 @@ def recovery(ax: Axes, row: Document, parameter: str) -> None:
     ax.plot(true[inside != estimated], inside[inside != estimated], "x", color=RED, ms=4)
     ax.plot(*[[np.nanmin(true), np.nanmax(true)]] * 2, color="black", lw=1)
     ax.locator_params(nbins=4)
-    r = row["correlation"]["value"]
+    r = row.correlation.value if row.correlation else None
     label(ax, parameter + ("" if r is None else f": r = {r:.2f}"), "True", "Estimated")
 
 
-def people(ax: Axes, fits: Sequence[Document], parameter: str) -> None:
+def _credible(fit: PersonFit, parameter: str) -> list[float | None]:
+    if fit.posterior and parameter in fit.posterior:
+        return fit.posterior[parameter].interval
+    return [None, None]
+
+
+def people(ax: Axes, fits: Sequence[PersonFit], parameter: str) -> None:
     """Everyone's estimate in order of size, with its 95% credible interval if there is one."""
     fits = sorted(
-        (fit for fit in fits if fit["parameters"][parameter] is not None), key=lambda f: f["parameters"][parameter]
+        (fit for fit in fits if fit.parameters[parameter] is not None), key=lambda f: f.parameters[parameter] or 0
     )
-    for i, group in enumerate(sorted({fit.get("group", "") for fit in fits})):
-        own = {rank: fit for rank, fit in enumerate(fits, 1) if fit.get("group", "") == group}
-        ends = floats(
-            [fit.get("posterior", {}).get(parameter, {"interval": [None] * 2})["interval"] for fit in own.values()]
-        )
+    for i, group in enumerate(sorted({fit.group or "" for fit in fits})):
+        own = {rank: fit for rank, fit in enumerate(fits, 1) if (fit.group or "") == group}
+        ends = floats([_credible(fit, parameter) for fit in own.values()])
         ax.vlines(list(own), *ends.T, color=colour(i), lw=1, alpha=0.45)
-        values = [fit["parameters"][parameter] for fit in own.values()]
+        values = [fit.parameters[parameter] for fit in own.values()]
         ax.plot(list(own), values, style.marker(i), color=colour(i), ms=3, label=plain(group, 12))
     ax.locator_params(axis="x", integer=True, nbins=4)
     label(ax, parameter, "People, in order")
@@ -102,12 +113,12 @@ def mean_responses(ax: Axes, means: Document, title: str, choice: bool) -> None:
     style.legend(ax)
 
 
-def group_selection(ax: Axes, selection: Document) -> None:
+def group_selection(ax: Axes, selection: GroupSelection) -> None:
     """Each model's probability, against the threshold for naming a winner."""
-    models = selection["models"]
-    ax.barh(range(len(models)), [each["probability"] for each in models.values()], 0.6, color=BLUE)
-    ax.axvline(selection["threshold"], color=GREY, ls="--")
+    models = selection.models
+    ax.barh(range(len(models)), [each.probability for each in models.values()], 0.6, color=BLUE)
+    ax.axvline(selection.threshold, color=GREY, ls="--")
     ax.set_yticks(range(len(models)), map(plain, models))
     ax.set(xlim=(0, 1), ylim=(len(models) - 0.4, -0.6))
-    random = selection["rule"] == "random_effects"
+    random = selection.rule == "random_effects"
     label(ax, x="Protected exceedance probability" if random else "Posterior probability")

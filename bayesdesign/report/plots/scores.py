@@ -8,25 +8,30 @@ from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.scoring.validity import ERROR_RATES
-from bayesdesign.simulation.context import Document
+from bayesdesign.scoring.scores import (
+    ConfusionScore,
+    Score,
+    Summary,
+)
+from bayesdesign.search.records import Judgement, Step
+from bayesdesign.sweep.records import ScoredCell
 
 
-def _value_axis(axis: object, example: Document) -> None:
-    if "successes" in example:
+def _value_axis(axis: object, example: Summary) -> None:
+    if example.is_share:
         style.as_percent(axis)
 
 
-def _error_note(score: Document) -> str:
+def _error_note(score: Summary) -> str:
     """The worst of a score's error rates, without which its power says little."""
-    rates = [score[key]["value"] for key in ERROR_RATES if key in score]
+    rates = [rate.number for rate in score.error_rates.values()]
     return f"\nerrs {100 * max(rates):.0f}%" if rates else ""
 
 
-def by_design(ax: Axes, scores: Mapping[str, Document], goal: str, measure: str) -> None:
+def by_design(ax: Axes, scores: Mapping[str, Score], goal: str, measure: str) -> None:
     """A goal's value on each design, with its 95% interval."""
-    values, spans = style.whiskers(list(scores.values()))
-    share = "successes" in next(iter(scores.values()))
+    values, spans = style.whiskers([score.estimate for score in scores.values()])
+    share = next(iter(scores.values())).is_share
     shades = [RED if name == OPTIMIZED else BLUE for name in scores]
     ax.barh(range(len(scores)), values, 0.6, xerr=spans, color=shades, error_kw={"lw": 1.2, "capsize": 3})
     for i, (value, above) in enumerate(zip(values, spans[1])):
@@ -42,11 +47,11 @@ def by_design(ax: Axes, scores: Mapping[str, Document], goal: str, measure: str)
     label(ax, goal, measure)
 
 
-def robustness(ax: Axes, truths: Mapping[str, Mapping[str, Document]], goal: str, measure: str) -> None:
+def robustness(ax: Axes, truths: Mapping[str, Mapping[str, Score]], goal: str, measure: str) -> None:
     """A goal's value on each design under each truth."""
     designs = list(next(iter(truths.values())))
     for i, (truth, scores) in enumerate(truths.items()):
-        values, spans = style.whiskers(list(scores.values()))
+        values, spans = style.whiskers([score.estimate for score in scores.values()])
         rows = np.arange(len(designs)) + 0.7 * ((i + 0.5) / len(truths) - 0.5)
         ax.errorbar(values, rows, xerr=spans, fmt=style.marker(i), color=colour(i), ms=4, label=plain(truth, 16))
     _value_axis(ax.xaxis, scores[designs[0]])
@@ -56,71 +61,73 @@ def robustness(ax: Axes, truths: Mapping[str, Mapping[str, Document]], goal: str
     style.legend(ax)
 
 
-def confusion(ax: Axes, score: Document, name: str) -> None:
+def confusion(ax: Axes, score: ConfusionScore, name: str) -> None:
     """The share of each true model's data sets on which each model is selected."""
-    counts = np.array([list(row.values()) for row in score["confusion"].values()])
+    counts = np.array([list(row.values()) for row in score.confusion.values()])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     texts = [[percent(share) for share in row] for row in shares]
-    style.grid(ax, shares, texts, list(score["confusion"]), list(next(iter(score["confusion"].values()))))
+    style.grid(ax, shares, texts, list(score.confusion), list(next(iter(score.confusion.values()))))
     ax.invert_yaxis()
     label(ax, name, "Selected model", "True model")
 
 
-def _tried(history: Sequence[Document], goal: str) -> np.ndarray:
-    return floats([step["goals"] and step["goals"][goal] for step in history])
+def _tried(history: Sequence[Step], goal: str) -> np.ndarray:
+    return floats([step.goals and step.goals[goal] for step in history])
 
 
-def search(ax: Axes, history: Sequence[Document], goal: str, final: Document) -> None:
+def search(ax: Axes, history: Sequence[Step], goal: str, final: Score) -> None:
     """A goal's noisy value on each design tried, and the winner's value on new simulations."""
-    steps = np.array([step.get("iteration", i + 1) for i, step in enumerate(history)])
+    steps = np.array([i + 1 if step.iteration is None else step.iteration for i, step in enumerate(history)])
     values, window = _tried(history, goal), max(len(history) // 12, 1)
     ax.plot(steps, values, ".", color=GREY, ms=4, label="tried")
     known = np.isfinite(values)
     medians = [np.median(values[known][max(i - window, 0) : i + window + 1]) for i in range(known.sum())]
     ax.plot(steps[known], medians, color=BLUE, label="running\nmedian")
-    ax.axhline(final["value"], color=RED, ls="--", label="winner, new\nsimulations")
+    ax.axhline(final.value, color=RED, ls="--", label="winner, new\nsimulations")
     _value_axis(ax.yaxis, final)
     label(ax, x="Iteration", y=goal)
     style.legend(ax)
 
 
-def trade_off(ax: Axes, history: Sequence[Document], x: str, y: str, won: Document, required: Document) -> None:
+def trade_off(
+    ax: Axes, history: Sequence[Step], x: str, y: str, won: Mapping[str, Score], required: Mapping[str, Judgement]
+) -> None:
     """Two goals against each other over the designs tried, with any floors and ceilings."""
     ax.plot(_tried(history, x), _tried(history, y), ".", color=GREY, ms=5, label="tried")
-    ax.plot(won[x]["value"], won[y]["value"], "*", color=RED, ms=13, label="winner")
+    ax.plot(won[x].value, won[y].value, "*", color=RED, ms=13, label="winner")
     for goal, line, axis in ((x, ax.axvline, ax.xaxis), (y, ax.axhline, ax.yaxis)):
         _value_axis(axis, won[goal])
-        for key in required.get(goal, {}).keys() & {"min", "max"}:
-            line(required[goal][key], color=BLUE, ls="--", lw=1, label="required")
+        for limit in required[goal].limits.values() if goal in required else ():
+            line(limit, color=BLUE, ls="--", lw=1, label="required")
     label(ax, x=x, y=y)
     style.legend(ax)
 
 
-def sweep(ax: Axes, cells: Sequence[Document], axes: Sequence[str], title: str, target: float | None) -> None:
+def sweep(ax: Axes, cells: Sequence[ScoredCell], axes: Sequence[str], title: str, target: float | None) -> None:
     """A heat map over two axes, in which a star marks reaching the target; or a curve over one."""
-    levels = [list(dict.fromkeys(shown(cell["at"][axis]) for cell in cells)) for axis in axes]
-    values, spans = style.whiskers(cells)
+    levels = [list(dict.fromkeys(shown(cell.at[axis]) for cell in cells)) for axis in axes]
+    values, spans = style.whiskers([cell.estimate for cell in cells])
     if len(axes) == 1:
         ax.errorbar(range(len(cells)), values, spans, color=BLUE, marker="o", ms=4, capsize=3)
         for i, cell in enumerate(cells):
-            if not cell.get("valid", True):
+            if not cell.valid:
                 ax.annotate(_error_note(cell), (i, values[i]), ha="center", va="top", color=RED, fontsize="small")
         step = 1 + len(cells) // 12
         ax.set_xticks(range(0, len(cells), step), [plain(level, 12) for level in levels[0][::step]])
         if target is not None:
             ax.axhline(target, color=RED, ls="--", lw=1)
         _value_axis(ax.yaxis, cells[0])
-        label(ax, title, axes[0], cells[0]["goal"])
+        label(ax, title, axes[0], cells[0].goal)
         return
-    share = "successes" in cells[0]
+    share = cells[0].is_share
     shades, texts = np.full((len(levels[1]), len(levels[0])), np.nan), [[""] * len(levels[0]) for _ in levels[1]]
     for cell, value in zip(cells, values):
-        column, row = (each.index(shown(cell["at"][axis])) for each, axis in zip(levels, axes))
+        column, row = (each.index(shown(cell.at[axis])) for each, axis in zip(levels, axes))
         shades[row, column] = value if share else abs(value) / (abs(values).max() or 1)
         texts[row][column] = f"{100 * value:.0f}%" if share else number(value)
-        if cell.get("reaches_target"):
+        if cell.reaches_target:
             texts[row][column] += "*"
-        if not cell.get("valid", True):
+        if not cell.valid:
             texts[row][column] += _error_note(cell)
     style.grid(ax, shades, texts, levels[1], levels[0])
     label(ax, title, *axes)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.model.trials import Array
+from bayesdesign.scoring.estimates import Estimate
 
 Axes = Any
 BLUE, ORANGE, GREEN, RED, PINK, SKY, YELLOW = (
@@ -78,10 +79,10 @@ def floats(values: Sequence[Any]) -> Array:
     return np.array(values, float)
 
 
-def whiskers(estimates: Sequence[dict[str, Any]]) -> tuple[Array, Array]:
+def whiskers(estimates: Sequence[Estimate]) -> tuple[Array, Array]:
     """Values, and the distances to their intervals' ends."""
-    values = floats([each["value"] for each in estimates])
-    return values, abs(floats([each["interval"] or [None, None] for each in estimates]).T - values)
+    values = floats([each.value for each in estimates])
+    return values, abs(floats([each.interval or [None, None] for each in estimates]).T - values)
 
 
 def grid(ax: Axes, shades: Array, texts: Sequence[Sequence[str]], rows: Sequence[str], columns: Sequence[str]) -> None:

@@ -1,0 +1,149 @@
+"""What a fit to real data finds. A number that does not exist is NaN at first, and None once it is stored."""
+
+from bayesdesign.scoring.estimates import Estimate, Mean, Share
+from bayesdesign.scoring.evidence import Calibrated
+from bayesdesign.scoring.record import Record, stored_as
+from bayesdesign.scoring.scores import FlagCounts, Plotted
+from bayesdesign.simulation.context import Document
+
+
+class PersonPosterior(Record):
+    """One person's posterior of one parameter."""
+
+    sd: float | None
+    interval: list[float | None]
+    monte_carlo_error: float | None
+
+
+class PersonFit(Record):
+    """One model fitted to one person."""
+
+    participant: str
+    group: str | None = None
+    model: str
+    loglik: float | None
+    bic: float | None
+    aic: float | None
+    log_evidence: float | None
+    scored: int
+    parameters: dict[str, float | None]
+    flags: list[str]
+    at_bound: list[str]
+    diagnostics: dict[str, float | None] | None = None
+    posterior: dict[str, PersonPosterior] | None = None
+    best: bool  # whether no model has more evidence for this person
+
+
+class ModelStanding(Record):
+    """One model in the comparison for the group."""
+
+    best_for: int
+    summed_log_evidence: float | None
+    alpha: float
+    frequency: float
+    exceedance: float
+    protected_exceedance: float
+    probability: float
+
+
+class FalseWinnerRate(Share):
+    """How often a study like this one names a winner when the models are equally common."""
+
+    simulated_on: str
+    evidence: str
+
+
+class GroupSelection(Record):
+    """The group's model."""
+
+    rule: str
+    threshold: float
+    people: int
+    left_out: list[str]
+    winner: str
+    omnibus_risk: float | None
+    models: dict[str, ModelStanding]
+    false_winner_rate: FalseWinnerRate | None
+    calibration: Calibrated | None = None
+
+
+class GroupMeans(Record):
+    """One parameter's mean by group. It has an interval if people were fitted separately, and a test for two groups."""
+
+    model: str
+    parameter: str
+    means: dict[str, Mean | float | None]
+    t: float | None = None
+    df: float | None = None
+    p: float | None = None
+
+    @property
+    def tested(self) -> bool:
+        """Whether a test was made, even if its statistic does not exist."""
+        return "t" in self.model_fields_set
+
+
+class PopulationParameter(Record):
+    """How one parameter is distributed over people."""
+
+    median: Estimate
+    mean: Estimate
+    sd: Estimate
+    sd_of_separate_fits: float | None
+
+
+class Convergence(Record):
+    """The sampler's worst diagnostics."""
+
+    rhat: float
+    ess: float
+    divergences: int
+
+
+class Population(Record):
+    """What a hierarchical fit estimates."""
+
+    parameters: dict[str, PopulationParameter]
+    samples: dict[str, Plotted] = stored_as("_samples")  # a plot's title -> its draws
+    correlations: dict[str, dict[str, Estimate]]
+    diagnostics: Convergence
+    prior: Document  # the same population, as a model's `sampling` and `correlations`
+
+
+class FittedModel(Record):
+    """One model over everyone."""
+
+    free: list[str]
+    fits: FlagCounts
+    ranges: Document | None = None  # format 1 has no ranges, fitting or bounds
+    fitting: Document | None = None
+    bounds: Document | None = None
+    derived: list[str]
+    samples: Document = stored_as("_samples")  # the curves under "predictive"
+    population: Population | None = None
+    declaration: Document | None = None  # a pilot's
+
+
+class Scales(Record):
+    """The values in the file that count as 0 and 1, and what follows for the priors."""
+
+    outcomes: list[float]
+    responses: list[float]
+    losses: bool
+    stretch: float | None
+
+
+class FitFindings(Record):
+    """All models fitted to everyone, and compared."""
+
+    reading: list[str]  # how the files were read
+    options: int  # 0 for a conditioning task
+    models: dict[str, FittedModel]
+    scale: Scales | None = None  # format 1 has none
+    fits: list[PersonFit]
+    selection: GroupSelection | None = None
+    groups: list[GroupMeans]
+
+    def fits_of(self, model: str) -> list[PersonFit]:
+        """Everyone's fit of one model."""
+        return [fit for fit in self.fits if fit.model == model]

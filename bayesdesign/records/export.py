@@ -1,0 +1,24 @@
+"""The record of exported trial lists."""
+
+from bayesdesign.records.header import Header
+from bayesdesign.scoring.record import Record, stored_as
+from bayesdesign.simulation.context import Document
+
+
+class ListSummary(Record):
+    """One participant's list."""
+
+    participant: str
+    trials: int
+    outcomes: int | None = None  # in a conditioning task
+
+
+class ExportRecord(Header):
+    """One design's lists."""
+
+    design: str
+    specification: Document
+    formats: list[str]
+    balanced_every: int  # participants
+    lists: list[ListSummary]
+    trials: Document = stored_as("_trials")  # participant -> their trials

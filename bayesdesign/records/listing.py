@@ -1,0 +1,14 @@
+"""The record of what comes with bayesdesign."""
+
+from bayesdesign.records.header import Header
+from bayesdesign.simulation.context import Document
+
+
+class ListingRecord(Header):
+    """Each field holds the rows of a table."""
+
+    scenarios: list[Document]
+    models: list[Document]
+    paradigms: list[Document]
+    goals: list[Document]
+    templates: list[Document]

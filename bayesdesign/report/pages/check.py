@@ -1,0 +1,74 @@
+"""The page of a check."""
+
+from collections.abc import Iterator
+
+from bayesdesign.records.check import CheckRecord
+from bayesdesign.report.numbers import duration, number
+from bayesdesign.report.page import Page, Section, Table
+from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, listed
+
+
+def page(result: CheckRecord) -> Page:
+    """Whether the scenario can run, how long it takes, and how each model behaves on each design."""
+    rows = [
+        {
+            "design": row["design"],
+            "model": row["model"],
+            "free": row.get("free"),
+            "agrees": row["agrees"],
+            "unidentified": row["unidentified"] or "none",
+        }
+        | {
+            "recovery (r)": {
+                name: round(r["value"], 2) for name, r in row["recovery"].items() if r["value"] is not None
+            }
+            or None
+        }
+        for row in result.models
+    ]
+    caption = (
+        "The free parameters, whether simulator and likelihood agree, what the design cannot identify, and a rough "
+        "look at recovery."
+    )
+    sentences = ["The scenario is valid.", *_findings(result.models), *_handicaps(result.models)]
+    if result.seconds is not None:
+        sentences.append(f"A run will take about {duration(result.seconds)} on {counted(result.workers, 'worker')}.")
+    sections = [Section("Models", [Table("models", caption, rows, brief=True)])]
+    return Page(
+        result.title,
+        sentences,
+        sections,
+        [*result.reading, *result.notes],
+    )
+
+
+def _findings(rows: list[Document]) -> Iterator[str]:
+    if rows and all(row["agrees"] for row in rows):
+        yield "Every model's simulator and likelihood agree."
+    alike: dict[str, list[Document]] = {}
+    for row in rows:
+        findings = [row[key] for key in ("model", "agrees", "diverged", "unidentified", "outside_fitting")]
+        alike.setdefault(repr(findings), []).append(row)
+    for row, *others in alike.values():
+        where = f"{row['model']} on {listed(each['design'] for each in (row, *others))}"
+        if row["agrees"] is False:
+            yield f"{where}: the simulator and the likelihood disagree."
+        if row["diverged"]:
+            yield f"{where}: {row['diverged']} of {row['people']} learners diverged. Narrow the sampling prior."
+        if row["unidentified"]:
+            yield f"{where}: the design cannot identify {listed(row['unidentified'])}. Fix one, or change the design."
+        if row["outside_fitting"]:
+            yield f"{where}: {listed(row['outside_fitting'])} is sampled outside what its fitting prior allows."
+
+
+def _handicaps(rows: list[Document]) -> list[str]:
+    sentences = [
+        f"{row['model']} pays for fitting {each['parameter']}, which is {number(each['value'])} in all its simulated "
+        f"people, while {listed(each['rivals'])} {'gets' if len(each['rivals']) == 1 else 'get'} that value free. "
+        f"This tilts model selection against {row['model']}: fix {each['parameter']} under its fitting, or fit it in "
+        "every candidate."
+        for row in rows
+        for each in row.get("pays_alone", ())
+    ]
+    return list(dict.fromkeys(sentences))

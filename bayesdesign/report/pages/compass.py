@@ -1,0 +1,62 @@
+"""The page of a COMPASS input file."""
+
+from functools import partial
+
+from bayesdesign.records.compass import CompassRecord
+from bayesdesign.report import answer, methods
+from bayesdesign.report.page import Figure, Page, Section, Table
+from bayesdesign.report.plots import estimates
+from bayesdesign.report.tables import flag_counts
+from bayesdesign.scenario.goals import read_goal
+from bayesdesign.scoring.record import plain
+
+MOST_STATED = 10  # rows that the answer of compass spells out
+
+
+def page(result: CompassRecord) -> Page:
+    """Each row's power and its statistic's distribution."""
+    rows = dict(enumerate(result.rows, 1))
+    powers = [
+        {
+            "row": i,
+            "criterion": row.criterion,
+            "trials": row.input["ntrials"],
+            "people": row.people.recruited,
+        }
+        | {"power": row.estimate, "perfect measurement": row.perfect_measurement}
+        | {"false positives": row.false_positive_rate, "effect drawn": row.effect_size}
+        for i, row in rows.items()
+    ]
+    details = [
+        {"row": i, **row.input, "drawn": plain(row.drawn), "mean statistic": row.statistic.mean}
+        | flag_counts(row.fits[row.model])
+        for i, row in rows.items()
+    ]
+    figures = [
+        Figure(
+            f"row\n{i}",
+            f"Row {i}: the statistic in each study.",
+            [partial(estimates.statistic, score=row, name=f"Row {i}")],
+            (4.6, 2.4),
+        )
+        for i, row in rows.items()
+    ]
+    sections = [
+        Section(
+            "Power",
+            [Table("rows", "Each row's power, with its 95% Monte Carlo interval.", powers, brief=True), *figures],
+        ),
+        Section(
+            "Details", [Table("details", "Each row's input, what was really drawn, and its flagged fits.", details)]
+        ),
+    ]
+    goals = {i: read_goal(row.goal) for i, row in rows.items()}
+    sentences = [
+        f"Row {i}: the {goals[i].measure()} is {answer.stated(row, goals[i])}."
+        for i, row in list(rows.items())[:MOST_STATED]
+    ]
+    if len(rows) > MOST_STATED:
+        sentences.append(f"The table has all {len(rows)} rows.")
+    notes = [*answer.flag_note(row.fits[row.model] for row in rows.values()), *result.notes]
+    paragraphs = methods.compass(result)
+    return Page(result.name, sentences, sections, notes, paragraphs, methods.references(paragraphs), result.command)

@@ -1,0 +1,34 @@
+"""The result of export."""
+
+from typing import TYPE_CHECKING
+
+from bayesdesign.files.exports import FORMATS
+from bayesdesign.records.export import ExportRecord
+from bayesdesign.report.pages import export
+from bayesdesign.results.base import Files, Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Export(Result[ExportRecord]):
+    """Trial lists for the lab."""
+
+    record_class = ExportRecord
+    make_page = export.page
+    has_report = False
+
+    @property
+    def trials(self) -> "pd.DataFrame":
+        """Every list, one row per trial."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            [{"participant": person, **trial} for person, own in self.record.trials.items() for trial in own]
+        )
+
+    def _own_files(self) -> Files:
+        for name in self.record.formats:
+            yield from (
+                (f"{name}/{path}", text) for path, text in FORMATS[name](self.record.trials, self.record.name).items()
+            )

@@ -1,0 +1,54 @@
+"""What a search tried, and how its winner fared."""
+
+from typing import Literal
+
+from bayesdesign.scoring.estimates import Contrast
+from bayesdesign.scoring.record import Record
+from bayesdesign.simulation.context import Document
+
+
+class Step(Record):
+    """A design that was tried, or an epoch of a sequence search."""
+
+    iteration: int | None = None  # by default, its place in the history
+    goals: dict[str, float | None] | None  # None if nobody could be analysed
+    design: Document | None = None
+
+
+Verdict = Literal["better", "unclear", "worse", "not valid", "the valid one"]
+
+
+class Comparison(Contrast):
+    """The winner against a named design, on one goal."""
+
+    design: str
+    goal: str
+    verdict: Verdict  # on the winner
+
+
+class Judgement(Record):
+    """The winner against a requirement."""
+
+    min: float | None = None
+    max: float | None = None
+    met: bool
+    beyond_doubt: bool
+
+    @property
+    def limits(self) -> dict[str, float]:
+        """The limits that are set, under "least" and "most"."""
+        return {word: limit for word, limit in (("least", self.min), ("most", self.max)) if limit is not None}
+
+
+class SearchRecord(Record):
+    """A search's history and verdict."""
+
+    history: list[Step]
+    sequence_history: list[Step] | None = None
+    comparisons: list[Comparison]
+    requirements: dict[str, Judgement]
+
+    @property
+    def goals(self) -> list[str]:
+        """The goals that it scored."""
+        return next(list(step.goals) for step in self.history if step.goals)

@@ -1,0 +1,33 @@
+"""Judge a search's winner on new simulations: against the named designs, and against the requirements."""
+
+from bayesdesign.scenario.scenario import Requirement
+from bayesdesign.scoring import intervals, validity
+from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scores import Score
+from bayesdesign.search.records import Comparison, Judgement, Verdict
+
+
+def compared(design: str, name: str, goal: Goal, winner: Score, other: Score) -> Comparison:
+    """The winner against another design, on the goal with this name."""
+    contrast = intervals.compare(winner.estimate, other.estimate)
+    even = 1 if contrast.measure == "odds_ratio" else 0
+    verdict: Verdict
+    if validity.inflated_rates(winner, goal):
+        verdict = "not valid"
+    elif validity.inflated_rates(other, goal):
+        verdict = "the valid one"
+    elif winner.direction and (contrast.low > even or contrast.high < even):
+        verdict = "better" if (contrast.low > even) == (winner.direction > 0) else "worse"
+    else:
+        verdict = "unclear"
+    return Comparison(design=design, goal=name, verdict=verdict, **contrast.stored())
+
+
+def judged(score: Score, goal: Goal, requirement: Requirement) -> Judgement:
+    """A floor must hold for each true model, and no requirement is met with too high an error rate."""
+    low = float("-inf") if requirement.min is None else requirement.min
+    high = float("inf") if requirement.max is None else requirement.max
+    weakest, valid = validity.weakest_case(score, goal), not validity.inflated_rates(score, goal)
+    met = valid and low <= weakest.number and score.value <= high
+    clear = met and low <= weakest.low and score.estimate.high <= high
+    return Judgement(min=requirement.min, max=requirement.max, met=met, beyond_doubt=clear)
