@@ -12,7 +12,6 @@ import numpy as np
 
 import bayesdesign as bd
 from bayesdesign.designs.schedule import measured
-from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import open_workers
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import Draws
@@ -68,12 +67,12 @@ def fits() -> Rows:
 def softmax() -> Rows:
     made, draws = pipeline("compass_application", "five_times_longer", "rw"), Draws(1, 0, 200)
     parameters, trials, _ = made.simulate(0, 200)
-    planned, fields = measured(made.schedule, made.measurement, draws), pack(trials, 2)
+    planned, fields = measured(made.schedule, made.measurement, draws), made.fitters["rw"].layout.pack(trials)
     steps: dict[str, Callable[[], object]] = {
         "all": lambda: made(0, 200),
         "drawing trials": lambda: measured(made.schedule, made.measurement, draws),
         "simulating": lambda: made.simulator(parameters, planned, draws),
-        "packing": lambda: pack(trials, 2),
+        "packing": lambda: made.fitters["rw"].layout.pack(trials),
         "fitting": lambda: made.fitters["rw"](trials, fields, draws),
     }
     with open_workers(1, None, print):  # as in a run; steps take turns, so that a busy moment hits them all alike

@@ -8,7 +8,6 @@ from scipy import special
 
 import bayesdesign as bd
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.inference.point import PointFitter
 from bayesdesign.inference.posterior import gradient_kernel
 from bayesdesign.model.draws import Draws
@@ -60,8 +59,8 @@ def test_a_fits_loglik_is_the_sum_over_its_trials(name):
     def holds(seed):
         draws, random = Draws(seed, 0, 6), np.random.default_rng(seed)
         truth = np.column_stack([prior.quantile(random.uniform(0.1, 0.9, 6)) for prior in model.sampling.marginals])
-        trials = compiled.simulate(truth, schedule.draw(draws), draws)[0]
-        fields = pack(trials, schedule.task.options)
+        trials = compiled.simulator(None)(truth, schedule.draw(draws), draws)[0]
+        fields = compiled.layout.pack(trials)
 
         def summed(rows):
             return compiled.pointwise.run(rows[:, : len(model.names)], fields)[1][:, 0].sum(axis=1)
@@ -124,5 +123,5 @@ def test_a_smooth_function_has_its_gradient_at_a_tie(name):
     model = setup_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
     points = 0.4 + 1e-6 * np.array([[0, 0], [1, 0], [0, 1], [-1, 0], [0, -1]])
     kernel = gradient_kernel(compile_model(model, task), model.fitting)
-    found = kernel.run(points, pack(trials, 0), np.zeros(5, np.int64))[0]
+    found = kernel.run(points, compile_model(model, task).layout.pack(trials), np.zeros(5, np.int64))[0]
     assert found[0, 1:] == pytest.approx((found[1:3, 0] - found[3:, 0]) / 2e-6, rel=1e-6)

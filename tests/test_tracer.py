@@ -11,7 +11,6 @@ from scipy import special
 
 import bayesdesign as bd
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.engine.stand_in import tracing_numpy
 from bayesdesign.engine.symbols import Node, differentiate, substitute
 from bayesdesign.engine.traced import Traced, symbolic, value_of
@@ -75,9 +74,9 @@ def test_random_equations_give_numpys_likelihood_and_gradient(tree):
         return total
 
     model = setup_of(one_model(Learner, COMPOUNDS, fitting={"intercept": 0, "slope": 1, "sd": 1})).models["m"]
-    found = gradient_kernel(compile_model(model, task), model.fitting).run(np.array([[0.31, 0.67]]), pack(trials, 0))[
-        0
-    ][0]
+    found = gradient_kernel(compile_model(model, task), model.fitting).run(
+        np.array([[0.31, 0.67]]), compile_model(model, task).layout.pack(trials)
+    )[0][0]
     slopes = [(plain(0.31 + da, 0.67 + db) - plain(0.31 - da, 0.67 - db)) / 2e-6 for da, db in 1e-6 * np.eye(2)]
     assert found == pytest.approx([plain(0.31, 0.67), *slopes], rel=1e-5, abs=1e-6)
 

@@ -6,18 +6,20 @@ from typing import Unpack
 
 from bayesdesign.api.planning import only
 from bayesdesign.api.session import Options, Session
-from bayesdesign.designs.build import build
-from bayesdesign.designs.reversal import ReversalTask
+from bayesdesign.designs.build import Materials, build
+from bayesdesign.designs.design import Design
 from bayesdesign.errors import require_known, under
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.folder import RESULTS
+from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.scenarios import ScenarioLike, read_scenario
 from bayesdesign.records.export import ExportRecord, ListSummary
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.export import Export
 from bayesdesign.results.loading import load
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.simulation.lists import counterbalanced
+from bayesdesign.simulation.lists import counterbalanced, options_rotate
+from bayesdesign.spec.base import validate
 
 
 def export(
@@ -43,10 +45,10 @@ def export(
         design = only("design", design or (OPTIMIZED if OPTIMIZED in spec.designs else None), spec.designs)
         with under("designs", design):
             chosen = spec.designs[design]
-            schedule = build(
-                chosen, spec.measurement, written.lists(chosen)[0] if chosen.trial_list is not None else None
-            )
-    cycle = schedule.task.cues * (schedule.task.options if isinstance(schedule, ReversalTask) else 1)
+            materials = Materials()
+            loaded = validate(Design, written.design(chosen.document(), Inputs(), materials))
+            schedule = build(loaded, spec.measurement, materials)
+    cycle = schedule.task.cues * (schedule.task.options if options_rotate(schedule) else 1)
     people = participants if participants is not None else max(spec.most_participants, cycle)
     lists = counterbalanced(schedule, people, spec.seed, stimuli)
     trials = {f"{i:03d}": own for i, own in enumerate(lists, 1)}

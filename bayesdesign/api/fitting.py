@@ -8,7 +8,6 @@ from typing import Any, Unpack
 
 from bayesdesign.api.session import Options, Session
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files import compass
 from bayesdesign.files.data import read_data
@@ -41,7 +40,7 @@ def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
     designs = list(plan.schedules.values()) or [each for each in [Plan.of(setup).typical] if each]
     tasks = [design.task for design in designs]
     planned = [value for design in designs for value in possible_outcomes(design, setup.scenario).tolist()]
-    choice = next(iter(setup.models.values())).response == "softmax"
+    choice = next(iter(setup.models.values())).response.choices
     return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder, planned), setup, designs)
 
 
@@ -86,8 +85,10 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
     declared = dict(zip(names, (f"{name}_pilot.yaml" for name in distinct_file_names(names)))) if is_pilot else {}
     with loaded.written.places.blamed():
         dataset = dataset_of(loaded, data)
-        content = hashlib.sha256(pack(dataset.trials, dataset.task.options).tobytes()).hexdigest()
-        equations = [compile_model(model, dataset.task).fingerprint for model in setup.models.values()]
+        compiled = [compile_model(model, dataset.task) for model in setup.models.values()]
+        layouts = dict.fromkeys(each.layout for each in compiled)
+        content = hashlib.sha256(b"".join(layout.pack(dataset.trials).tobytes() for layout in layouts)).hexdigest()
+        equations = [each.fingerprint for each in compiled]
         identity = [
             session.kind,
             scenario,
@@ -113,7 +114,11 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
         entry, summary = scenario["models"][name], found["models"][name]
         learner = loaded.found[entry["use"]].source
         description = f"{name}, as estimated from {len(dataset.people)} pilot participants"
-        summary["declaration"] = {"description": description, "learner": learner, "response": entry["response"]}
+        summary["declaration"] = {
+            "description": description,
+            "learner": learner,
+            **{key: entry[key] for key in ("response", "vary") if key in entry},
+        }
         fitting = {
             key: NEUTRAL if entry["fitting"][key] == NEUTRAL else used for key, used in summary["fitting"].items()
         }
@@ -144,8 +149,8 @@ def pymc_model(
         chosen = dataset.settled(loaded.setup).models[pick("model", model, loaded.setup.models)]
         if not chosen.free:
             raise InputError("the model has no free parameter.", "Give one a distribution under fitting.")
-    kernel = gradient_kernel(compile_model(chosen, dataset.task), chosen.fitting)
-    fields = pack(dataset.trials, dataset.task.options)
+    compiled = compile_model(chosen, dataset.task)
+    kernel, fields = gradient_kernel(compiled, chosen.fitting), compiled.layout.pack(dataset.trials)
     if hierarchical:
         return hierarchical_model(kernel, chosen.free, fields, dataset.people)
     person = pick("participant", None if participant is None else str(participant), dataset.people)

@@ -76,7 +76,7 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
         for name, model in setup.models.items():
             suited = {key: each for key, each in schedules.items() if model.suits(each.task)}
             with under("models", name):
-                compile_model(model, next(iter(suited.values())).task if suited else model.smallest_task)
+                compile_model(model, next(iter(suited.values())).task if suited else model.structure.smallest_task)
             rows += [{"design": design, "model": name} | diagnose(setup, name, each) for design, each in suited.items()]
         session.claim(written.name, ["check", setup.scenario.document(), loaded.fingerprint(), reading])
         with session.working() as context:

@@ -13,7 +13,7 @@ from bayesdesign.files.documents import read_yaml
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.models import find_model, stock_models
 from bayesdesign.files.scenarios import bundled_scenarios
-from bayesdesign.model.model import Model, complete
+from bayesdesign.model.model import Model
 from bayesdesign.records.listing import ListingRecord
 from bayesdesign.results.listing import Listing
 from bayesdesign.scenario.goals import GOALS
@@ -67,9 +67,10 @@ def available() -> Listing:
     models = []
     for name in stock_models():
         found = find_model(name, Path(), Inputs())
-        model = Model.declare(found.learner, complete(found.learner, found.settings))
-        about = getattr(found.settings, "description", "An example of a user's own model")
-        models.append({"name": name, "response": model.response, "free": list(model.free), "description": about})
+        model = Model.declare(found.learner, found.responses, *found.layers)
+        models.append(
+            {"name": name, "response": model.response.name, "free": list(model.free), "description": found.description}
+        )
     document = {
         "scenarios": [
             {"name": name, "title": read_yaml(path)[0]["title"]} for name, path in bundled_scenarios().items()

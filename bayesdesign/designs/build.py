@@ -1,16 +1,18 @@
 """From a design as written to a schedule that keeps its limits."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from itertools import cycle
 
 import numpy as np
 
 from bayesdesign.designs import notation
+from bayesdesign.designs.choice_task import ChoiceTask
 from bayesdesign.designs.cues import Present, split_label, task_of
+from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.designs.exact import Exact, apportion
 from bayesdesign.designs.independent import Conditioned, Independent
 from bayesdesign.designs.limits import breaches
-from bayesdesign.designs.reversal import ReversalTask
 from bayesdesign.designs.schedule import (
     EVENT_SIGNS,
     PROBE,
@@ -21,20 +23,40 @@ from bayesdesign.designs.schedule import (
     conditioning_trials,
 )
 from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.model.task_kind import TaskKind
 from bayesdesign.spec import limits as largest
-from bayesdesign.spec.designs import PARADIGMS, Design, Limits, Measurement
+from bayesdesign.spec.base import validate
+from bayesdesign.spec.designs import PARADIGMS, Limits, Measurement
 
 
-def build(design: Design, measurement: Measurement, lists: Lists | None = None) -> Schedule:
-    """The design's schedule. ``lists`` is the content of its trial_list files."""
+@dataclass(frozen=True)
+class Materials:
+    """What the paths in designs stand for."""
+
+    lists: dict[str, Lists] = field(default_factory=dict)  # by list_key
+    tasks: dict[str, TaskKind] = field(default_factory=dict)  # by `use`
+
+
+def list_key(design: Design) -> str:
+    """What a design's trial lists are looked up by."""
+    return repr((design.trial_list, design.cues))
+
+
+def build(design: Design, measurement: Measurement, materials: Materials) -> Schedule:
+    """The design's schedule."""
     limits = design.limits or Limits()
-    if design.reversal:
-        return ReversalTask.within(design.reversal, limits)
+    if design.kind in STOCK_TASKS:
+        return ChoiceTask.within(STOCK_TASKS[design.kind], getattr(design, design.kind), limits)
+    if design.task:
+        kind = materials.tasks[design.task.use]
+        with under("task"):
+            settings = validate(kind.settings, design.task.model_extra)
+        return ChoiceTask.within(kind, settings, limits)
     if design.stages:
         return _staged(design, limits, measurement)
     if design.notation is not None or design.paradigm:
         return _notated(design, limits, measurement)
-    lists = lists or _sequence(design)
+    lists = _sequence(design) if design.sequence else materials.lists[list_key(design)]
     for breach in breaches(limits, lists.task, lists.lists, measurement):
         raise breach.error(f"list {breach.people.argmax() + 1}")
     return lists

@@ -1,7 +1,7 @@
 """What every kind of design becomes: something that draws trials."""
 
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -22,10 +22,27 @@ class Schedule(Protocol):
     def task(self) -> Task: ...
 
     @property
-    def length(self) -> int: ...
+    def length(self) -> int:
+        """Its rows, of which a trial takes one for each step."""
 
     def draw(self, draws: Draws) -> Trials:
         """One sequence for each of these people."""
+
+
+@runtime_checkable
+class InOwnUnits(Schedule, Protocol):
+    """A schedule whose outcomes need not be 0 and 1."""
+
+    @property
+    def scale(self) -> Scale:
+        """What leads from the outcomes that a model meets back to those that the design was written in."""
+
+    @property
+    def lists(self) -> Trials:
+        """Its lists, or some of them."""
+
+    def rescaled(self, scale: Scale, losses: bool) -> "InOwnUnits":
+        """The same schedule with its outcomes put on a scale."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,9 @@ class Lists:
     @property
     def length(self) -> int:
         return self.lists.type.shape[1]
+
+    def rescaled(self, scale: Scale, losses: bool) -> "Lists":
+        return Lists(replace(self.task, losses=losses), scale.applied(self.lists), scale)
 
     def draw(self, draws: Draws) -> Trials:
         return self.lists[np.arange(draws.start, draws.start + draws.count) % len(self.lists)]
@@ -74,6 +94,7 @@ def measured(schedule: Schedule, measurement: Measurement, draws: Draws) -> Tria
     trials = replace(trials, scored=scoreable(trials, measurement))
     if not measurement.missed:
         return trials
-    present = draws.uniform("missed", schedule.length) >= measurement.missed
+    steps = schedule.task.steps
+    present = np.repeat(draws.uniform("missed", schedule.length // steps) >= measurement.missed, steps, axis=1)
     learns = trials.learns & present if schedule.task.options else trials.learns
     return replace(trials, scored=trials.scored & present, learns=learns)

@@ -1,41 +1,22 @@
 """Map the unit cube onto a design's free values, so that every point is a valid design within its limits."""
 
 import copy
-import math
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from scipy.stats import qmc
 
-from bayesdesign.designs.build import build
-from bayesdesign.errors import InputError, Key, shorten
+from bayesdesign.designs.build import Materials, build
+from bayesdesign.designs.design import Design
+from bayesdesign.designs.free import Free, free_values
+from bayesdesign.errors import InputError, Key
 from bayesdesign.model.trials import Array
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.designs import Design, Measurement
+from bayesdesign.spec.designs import Measurement
 
 DECIMALS = 4
-_NATURAL = {
-    "p_cs": (0, 1),
-    "p_us": (0, 1),
-    "reward_probability": (0.5, 1),
-    "total_trials": (10, 300),
-    "stimuli": (1, 4),
-    "options": (2, 4),
-}
-_WHOLE = ("trials", "total_trials", "reversals", "reverse_every", "stimuli", "options")
-
-
-@dataclass(frozen=True)
-class Free:
-    """One free number: where it is, its key (p_cs or p_us for an item of those), and its range."""
-
-    path: tuple[Key, ...]
-    key: str
-    low: float
-    high: float
 
 
 class Space:
@@ -45,9 +26,9 @@ class Space:
     towards one that keeps them: first the trial counts, as little as possible, and then the outcome rates.
     """
 
-    def __init__(self, template: Mapping[str, Any], measurement: Measurement) -> None:
-        self.template, self.measurement = template, measurement
-        self.free = list(_find_free(template, template, ()))
+    def __init__(self, template: Mapping[str, Any], measurement: Measurement, materials: Materials) -> None:
+        self.template, self.measurement, self.materials = template, measurement, materials
+        self.free = free_values(template, materials)
         if not 0 < len(self.free) <= limits.FREE_VALUES:
             remedy = f"Write `free` in place of 1 to {limits.FREE_VALUES} of its numbers."
             raise InputError(f"the design has {len(self.free)} free values.", remedy)
@@ -59,6 +40,7 @@ class Space:
         self.axes = [i for i in range(len(self.free)) if i not in last]
         self.rates = np.array([free.key == "p_us" for free in self.free])
         self.anchor = self._find_anchor()
+        self._check_ends()
 
     @property
     def dimensions(self) -> int:
@@ -77,7 +59,7 @@ class Space:
         u = np.zeros(len(self.free))
         u[self.axes] = point
         low, high = np.array([(free.low, free.high) for free in self.free], float).T
-        whole = np.array([free.key in _WHOLE for free in self.free])
+        whole = np.array([free.whole for free in self.free])
         values = np.where(whole, np.minimum(np.floor(low + u * (high - low + 1)), high), low + u * (high - low))
         for path, members in self.sticks.items():
             left = self._unassigned(path)
@@ -97,22 +79,24 @@ class Space:
         return 1 - sum(value for value in _at(self.template, path).values() if isinstance(value, int | float))
 
     def _design(self, values: Array) -> Design:
-        values = np.maximum(np.round(values, DECIMALS), 0)
+        values = np.maximum(np.round(values, DECIMALS), [min(free.low, 0) for free in self.free])
         for path, members in self.sticks.items():
             largest = members[int(values[members].argmax())]
             values[largest] = round(values[largest] + self._unassigned(path) - values[members].sum(), 9)
         document = copy.deepcopy(self.template)
         for free, value in zip(self.free, values):
-            _at(document, free.path[:-1])[free.path[-1]] = round(value) if free.key in _WHOLE else float(value)
+            _at(document, free.path[:-1])[free.path[-1]] = round(value) if free.whole else float(value)
         return validate(Design, document)
 
     def _fault(self, values: Array) -> InputError | None:
         try:
             design = self._design(values)
             if design.stages and design.limits and design.draw != "exact":  # coin flips must not need luck to keep them
-                build(design.model_copy(update={"draw": "exact"}), self.measurement)
-            build(design, self.measurement)
+                build(design.model_copy(update={"draw": "exact"}), self.measurement, self.materials)
+            build(design, self.measurement, self.materials)
         except InputError as error:
+            if error.source:  # a fault in the user's own code
+                raise
             return error
         return None
 
@@ -131,6 +115,18 @@ class Space:
             low, high = (low, middle) if self._fault(good + path(wanted - good, middle)) else (middle, high)
         return good + path(wanted - good, low)
 
+    def _check_ends(self) -> None:
+        """Refuse a range with an end that its setting can never take, such as a probability of 2."""
+        for free in self.free:
+            for end in (free.low, free.high) if free.key not in ("p_cs", "p_us") else ():
+                document = self._design(self.anchor).document()
+                _at(document, free.path[:-1])[free.path[-1]] = round(end) if free.whole else end
+                try:
+                    validate(Design, document)
+                except InputError as error:
+                    if error.at == free.path and "is not allowed here" in error.problem:
+                        raise
+
     def _find_anchor(self) -> Array:
         """A valid design with even counts and as few outcomes as possible, or else any valid design."""
         centre = np.full(len(self.free), 0.5)
@@ -141,7 +137,7 @@ class Space:
         sobol = qmc.Sobol(max(self.dimensions, 1), scramble=False).random(128)[:, : self.dimensions]
         points = [self._values(point) for point in (centre[self.axes], *sobol)]
         first = self._fault(points[0])
-        if first and first.at[:1] not in (("limits",), ("reversal",)):
+        if first and first.at[:1] in (("stages",), ("cues",), ()):
             raise first
         ranges = getattr(self._design(points[0]).limits, "reinforcement", None) or {} if self.rates.any() else {}
         low, high = np.array([(free.low, free.high) for free in self.free], float).T
@@ -171,39 +167,3 @@ def _at(document: Any, path: tuple[Key, ...]) -> Any:
     for key in path:
         document = document[key]
     return document
-
-
-def _find_free(template: Mapping[str, Any], part: Any, path: tuple[Key, ...]) -> Iterator[Free]:
-    if path[:1] in (("cues",), ("sequence",)):
-        return
-    if part == "free" or (isinstance(part, Mapping) and isinstance(part.get("free"), list | tuple)):
-        key = str(path[-2] if path[-2:-1] in (("p_cs",), ("p_us",)) else path[-1])
-        if key not in (*_NATURAL, *_WHOLE):
-            raise InputError(f"{key} cannot be free.", f"These can: {', '.join(sorted({*_NATURAL, *_WHOLE}))}.", path)
-        yield Free(path, key, *(_natural(template, key, path) if part == "free" else _stated(part, key, path)))
-    elif isinstance(part, Mapping | list | tuple):
-        for step, inner in part.items() if isinstance(part, Mapping) else enumerate(part):
-            yield from _find_free(template, inner, (*path, step))
-
-
-def _stated(part: Mapping[str, Any], key: str, path: tuple[Key, ...]) -> tuple[float, float]:
-    ends = part["free"]
-    whole = key in _WHOLE
-    least = {"reversals": 0, "options": 2}.get(key, int(whole))
-    most = {"stimuli": limits.CUES, "options": limits.OPTIONS}.get(key, limits.TRIALS if whole else 1)
-    numbers = len(part) == 1 and len(ends) == 2 and all(type(end) in (int, float) for end in ends)
-    if not (numbers and least <= ends[0] <= ends[1] <= most and not (whole and any(end % 1 for end in ends))):
-        remedy = f"Write {{free: [low, high]}} with {'whole ' * whole}numbers from {least} to {most}, the lower first."
-        raise InputError(f"{shorten(dict(part))} is not a range for {key}.", remedy, path)
-    return ends[0], ends[1]
-
-
-def _natural(template: Mapping[str, Any], key: str, path: tuple[Key, ...]) -> tuple[float, float]:
-    if key in _NATURAL:
-        return _NATURAL[key]
-    if path[0] != "reversal":
-        total = template.get("total_trials")
-        return 1, total if isinstance(total, int) else 100
-    trials = template["reversal"].get("trials")
-    most = trials if isinstance(trials, int) else 400
-    return {"trials": (20, 400), "reversals": (0, math.ceil(most / 4)), "reverse_every": (min(4, most), most)}[key]

@@ -1,5 +1,6 @@
 """Give an error in a user's function its file and line."""
 
+import copy
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -29,5 +30,6 @@ def blamed(function: Callable[..., Any], remedy: str = _TRACED_REMEDY) -> Iterat
         yield
     except Exception as error:
         cause = next((e for e in (error, error.__cause__, error.__context__) if isinstance(e, InputError)), None)
-        cause = cause or InputError(f"{type(error).__name__}: {error}.", remedy)
-        raise InputError(cause.problem, cause.remedy, source=source_of(function, error)) from error
+        placed = copy.copy(cause) if cause else InputError(f"{type(error).__name__}: {error}.", remedy)
+        placed.at, placed.source = (), source_of(function, error)
+        raise placed from error

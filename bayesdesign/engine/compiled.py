@@ -5,17 +5,20 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from bayesdesign.engine import programs
+from bayesdesign.engine import fields, programs
 from bayesdesign.engine.equations import trace
+from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
+from bayesdesign.engine.latents import Latents
+from bayesdesign.engine.llvm import Loop
+from bayesdesign.engine.response import draw_noise
+from bayesdesign.engine.rule import Rule
+from bayesdesign.engine.simulator import Simulator
 from bayesdesign.engine.verify import disagreement, verify
-from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws
-from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import Model
+from bayesdesign.model.structure import Structure
 from bayesdesign.model.trials import Array, Task, Trials
-
-DIVERGED = 1e6  # a simulated mean response or logit beyond this means that the learner has blown up
 
 
 @dataclass(frozen=True)
@@ -28,35 +31,24 @@ class Derived:
         return parameters if self.kernel is None else np.hstack([parameters, self.kernel.run(parameters)[0]])
 
 
-@dataclass(frozen=True)
-class Simulator:
-    """Gives planned trials their responses."""
-
-    kernel: Kernel
-    options: int
-
-    def __call__(self, parameters: Array, trials: Trials, draws: Draws) -> tuple[Trials, Array]:
-        """The completed trials, and for each person whether the learner diverged."""
-        people, length = trials.type.shape
-        fields = np.empty((people, 3 + (self.options or 1), length))
-        fields[:, 0], fields[:, 1] = trials.type, trials.learns + 2 * trials.reset
-        fields[:, 2] = {0: draws.normal, 2: draws.logistic}.get(self.options, draws.uniform)("response", length)
-        fields[:, 3:] = trials.outcome.reshape(people, length, -1).transpose(0, 2, 1)
-        peak, records = self.kernel.run(parameters, fields)
-        return replace(trials, response=records[:, 0], outcome=records[:, 1]), peak[:, 0] > DIVERGED
-
-
 class Compiled:
-    """The kernels of one learner, with one list of parameters, on one task."""
+    """The kernels of one model on one task. All that follow a data set read it as ``layout`` packs it."""
 
-    def __init__(self, learner: Learner, names: tuple[str, ...], task: Task) -> None:
-        self.names, self.task = names, task
-        self.equations = trace(learner, names, task)
+    def __init__(self, structure: Structure, task: Task) -> None:
+        self.names, self.task = structure.names, task
+        self.equations = trace(structure, task)
         self.fingerprint = self.equations.fingerprint
-        if trace(learner, names, task).fingerprint != self.fingerprint:
-            raise disagreement(learner)
-        self.latents = Kernel.of(programs.latents(self.equations))
-        verify(learner, names, task, self.latents)
+        if trace(structure, task).fingerprint != self.fingerprint:
+            raise disagreement(structure.learner.name, structure.learner.update)
+        further = fields.fields_read(self.equations.everything()) - {*fields.USUAL, *self.equations.response.noise}
+        self.layout = Layout((*fields.USUAL, *sorted(further)), task.options, task.steps)
+        self._latents = self.kernel(programs.latents(self.equations))
+        self._simulators: dict[str, Simulator] = {}
+        verify(structure, task, self.follow)
+
+    def kernel(self, loop: Loop, lanes: int = 1) -> Kernel:
+        """The kernel of a loop over a data set."""
+        return Kernel.of(loop, self.layout.names, lanes)
 
     @property
     def quantities(self) -> tuple[str, ...]:
@@ -65,24 +57,52 @@ class Compiled:
 
     @cached_property
     def derive(self) -> Derived:
-        return Derived(Kernel.of(programs.derivation(self.equations)) if self.equations.derived else None)
+        return Derived(Kernel.of(programs.derivation(self.equations), ()) if self.equations.derived else None)
 
-    @cached_property
-    def simulate(self) -> Simulator:
-        return Simulator(Kernel.of(programs.simulation(self.equations, self.names)), self.task.options)
+    def simulator(self, rule: Rule | None) -> Simulator:
+        """What makes the model do the task, under its rule if it reacts to choices."""
+        key = rule.fingerprint if rule else ""
+        if key not in self._simulators:
+            self._simulators[key] = Simulator.of(self.equations, self.task, rule)
+        return self._simulators[key]
 
     @cached_property
     def pointwise(self) -> Kernel:
-        return Kernel.of(programs.pointwise(self.equations, self.names))
+        return self.kernel(programs.pointwise(self.equations))
+
+    def follow(self, parameters: Array, trials: Trials) -> Latents:
+        """What goes on inside each person's model on each of their trials."""
+        records = self._latents.run(parameters[:, : len(self.names)], self.layout.pack(trials))[1]
+        return Latents.of(records, self.task.options or 1)
 
     @cached_property
     def _expectations(self) -> Kernel:
-        return Kernel.of(programs.expectations(self.equations, self.names))
+        return self.kernel(programs.expectations(self.equations))
 
-    def expected(self, parameters: Array, fields: Array, people: Array | None = None) -> Array:
-        """Rows x trial types x options (or 1) x trials: the mean response, or each option's probability."""
-        records = self._expectations.run(parameters[:, : len(self.names)], fields, people)[1]
+    def expected(self, parameters: Array, trials: Trials) -> Array:
+        """People x trial types x options (or 1) x trials: the mean response, or each option's probability."""
+        records = self._expectations.run(parameters[:, : len(self.names)], self.layout.pack(trials))[1]
         return records.reshape(len(records), len(self.task.types), self.task.options or 1, -1)
+
+    @cached_property
+    def _replication(self) -> tuple[Kernel, Layout]:
+        layout = replace(self.layout, names=self.layout.names + self.equations.response.noise)
+        return Kernel.of(programs.replication(self.equations), layout.names), layout
+
+    def replicate(self, parameters: Array, trials: Trials, seed: int) -> Array:
+        """Replicates x people x trials of new responses, each given the person's real earlier trials.
+
+        ``parameters`` is replicates x people x parameters.
+        """
+        (kernel, layout), noise = self._replication, self.equations.response.noise
+        packed = layout.pack(trials, **dict.fromkeys(noise, np.zeros(1)))
+        made = np.empty((len(parameters), *trials.type.shape), np.float32)
+        for number, rows in enumerate(parameters):
+            draws = Draws(seed, number * len(trials), len(trials))
+            for name, drawn in draw_noise(noise, draws, packed.shape[2]).items():
+                packed[:, layout.names.index(name)] = drawn
+            made[number] = kernel.run(rows[:, : len(self.names)], packed)[1][:, 0]
+        return made
 
 
 _compiled = lru_cache(maxsize=256)(Compiled)
@@ -90,10 +110,6 @@ _compiled = lru_cache(maxsize=256)(Compiled)
 
 def compile_model(model: Model, task: Task) -> Compiled:
     """Trace and check a model on a task, once."""
-    if not model.suits(task):
-        needs, has = ("conditioning", "choice") if task.options else ("choice", "conditioning")
-        remedy = f"Use it on a {needs} task, or use a model for {has} (see `bayesdesign list`)."
-        raise InputError(f"its {model.response} response does not suit a {has} task.", remedy)
-    if model.learner.bias and not task.options:
-        raise InputError("bias() adds to the logits of a choice.", "Add it inside predict() for a Gaussian response.")
-    return _compiled(model.learner, model.names, task)
+    if objection := model.structure.objection_to(task):
+        raise objection
+    return _compiled(model.structure, task)

@@ -1,34 +1,39 @@
-"""Run a learner's functions on symbols, once for every trial type and choice, to get its equations."""
+"""Run a model's functions on symbols, once for every trial type and choice, to get its equations."""
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from bayesdesign.engine import fields
 from bayesdesign.engine.blame import blamed
+from bayesdesign.engine.response import ResponseEquations, trace_response
 from bayesdesign.engine.stand_in import tracing_numpy
+from bayesdesign.engine.state import Leaves, changes, flattened, rebuilt, row_of, shapes_of, slots_of, smallest_state
 from bayesdesign.engine.symbols import LEAVES, Node, Value, digest, in_order
-from bayesdesign.engine.traced import Traced, symbolic, traced, value_of
+from bayesdesign.engine.traced import Traced, traced, value_of
 from bayesdesign.errors import InputError
-from bayesdesign.model.learner import SIGNATURES, Learner, Parameters
-from bayesdesign.model.trials import Task
+from bayesdesign.model.functions import Function, Parameters
+from bayesdesign.model.learner import Learner
+from bayesdesign.model.structure import Structure
+from bayesdesign.model.trial import Finished, Trial
+from bayesdesign.model.trials import CONDITION, Task
 from bayesdesign.spec import limits
-
-OUTCOME = Node("variable", ("outcome",))
-Leaves = dict[tuple[Any, ...], Any]
 
 
 @dataclass(frozen=True)
 class Equations:
-    """A learner on a task, as expressions over parameters, state variables and the outcome.
+    """A model on a task, as expressions over parameters, state variables and a trial's fields.
 
     A branch is a trial type with a choice, numbered ``type * options + choice``. In conditioning it is the type.
     """
 
     options: int
+    parameters: dict[str, Value]  # as the functions read them, so one that varies depends on the trial's condition
+    varying: tuple[str, ...]
     initial: dict[str, Value]
     predictions: list[list[Value]]  # by trial type: one value, or one per option
     biases: list[list[Value]]
@@ -36,20 +41,20 @@ class Equations:
     errors: list[Value]  # by branch
     state: dict[str, Value]  # every item of the state, under its name for the user
     derived: dict[str, Value]
+    response: ResponseEquations
+
+    def learning(self) -> Iterator[Value]:
+        """All that the predictions can depend on."""
+        for part in (self.initial.values(), *self.predictions, *self.biases, *(u.values() for u in self.updates)):
+            yield from part
+
+    def everything(self) -> list[Value]:
+        return [*self.learning(), *self.errors, *self.derived.values(), *self.response.everything()]
 
     @property
     def fingerprint(self) -> str:
         """Text that changes whenever the equations do."""
-        parts = [self.initial.values(), *self.predictions, *self.biases, self.errors, self.derived.values()]
-        parts += [update.values() for update in self.updates]
-        return hashlib.sha256(b"|".join(b"".join(map(digest, part)) for part in parts)).hexdigest()
-
-    @property
-    def parameters_read(self) -> set[int]:
-        """The parameters, by number, that the learner's predictions can depend on."""
-        parts = [self.initial.values(), *self.predictions, *self.biases, *(update.values() for update in self.updates)]
-        nodes = in_order(value for part in parts for value in part)
-        return {node.args[0] for node in nodes if node.op == "parameter"}
+        return hashlib.sha256(b"".join(map(digest, self.everything()))).hexdigest()
 
 
 def branches(task: Task) -> list[tuple[int, int | None]]:
@@ -57,129 +62,105 @@ def branches(task: Task) -> list[tuple[int, int | None]]:
     return [(kind, choice) for kind in range(len(task.types)) for choice in range(task.options) or (None,)]
 
 
-def trace(learner: Learner, names: tuple[str, ...], task: Task) -> Equations:
-    """Trace a learner. Parameters are numbered as in ``names``."""
-    p = Parameters({name: Traced(Node("parameter", (i,))) for i, name in enumerate(names)})
-    presence = task.presence
-    with tracing_numpy(getattr(learner, role) for role in SIGNATURES):
-        with blamed(learner.initial):
+def answered(structure: Structure, task: Task) -> Task:
+    """The task with the columns that the model's response adds to it."""
+    return replace(task, columns=(*task.columns, *structure.response.columns))
+
+
+def trace(structure: Structure, task: Task) -> Equations:
+    """Trace a model. Parameters are numbered as in its ``names``."""
+    learner, presence, source = structure.learner, task.presence, fields.symbols(task.steps)
+    inputs = {name: Traced(Node("parameter", (i,))) for i, name in enumerate(structure.names)}
+    values = _by_trial(structure, task, inputs)
+    p, outcome = Parameters(values), Traced(fields.OUTCOME)
+    with tracing_numpy([*learner.code, *structure.response.code]):
+        with blamed(learner.initial.code):
             template = learner.initial(p, task)
-            layout = {path: np.shape(leaf) for path, leaf in leaves(template).items()}
-            start = _values(template, layout)
+            shapes = shapes_of(template)
+            start = flattened(template, shapes)
             if len(start) > (most := min(limits.STATE, limits.STATE_BY_BRANCHES // len(branches(task)))):
                 remedy = f"The limit on this task is {most:,}. Use fewer cues, trial types or options."
                 raise InputError(f"the state has {len(start):,} numbers on {task.cues} cues.", remedy)
 
-        def call(function: Callable[..., Any], items: list[Value], kind: int, *more: Any) -> Any:
-            return function(p, _rebuild(template, iter(items)), presence[kind].copy(), *more)
+        def before(function: Function, items: list[Value], kind: int) -> list[Value]:
+            with blamed(function.code):
+                state = rebuilt(template, iter(items))
+                return row_of(function(p, state, presence[kind].copy(), trial=Trial(task, source)), task.options or 1)
+
+        def after(function: Function, items: list[Value], kind: int, choice: int | None) -> Any:
+            trial = Finished(answered(structure, task), source, choice)
+            return function(p, rebuilt(template, iter(items)), presence[kind].copy(), choice, outcome, trial=trial)
 
         def step(items: list[Value]) -> list[list[Value]]:
-            with blamed(learner.update):
-                after, operations = [], 0
+            with blamed(learner.update.code):
+                states, operations = [], 0
                 for branch in branches(task):
-                    after.append(_values(call(learner.update, items, *branch, Traced(OUTCOME)), layout))
-                    operations += sum(node.op not in LEAVES for node in in_order(after[-1]))
+                    states.append(flattened(after(learner.update, items, *branch), shapes))
+                    operations += sum(node.op not in LEAVES for node in in_order(states[-1]))
                     if operations > limits.UPDATE_OPERATIONS:
-                        problem = (
-                            f"it takes over {limits.UPDATE_OPERATIONS:,} operations across this task's trial types."
-                        )
+                        problem = f"it takes over {limits.UPDATE_OPERATIONS:,} operations across the trial types."
                         raise InputError(problem, "Use fewer cues or trial types.")
-                return after
+                return states
 
-        items, after = _smallest_state(start, step)
-
-        def by_type(function: Callable[..., Any]) -> list[list[Value]]:
-            with blamed(function):
-                return [_row(call(function, items, kind), task.options or 1) for kind in range(len(presence))]
-
-        predictions = by_type(learner.predict)
-        biases = by_type(learner.bias or (lambda *_: np.zeros(task.options or 1)))
-        errors = [value_of(Traced(OUTCOME) - traced(predictions[k][choice or 0])) for k, choice in branches(task)]
+        items, states = smallest_state(start, step)
+        kinds = range(len(presence))
+        no_bias: list[Value] = [0.0] * (task.options or 1)
+        predictions = [before(learner.predict, items, kind) for kind in kinds]
+        biases = [before(learner.bias, items, kind) if learner.bias else no_bias for kind in kinds]
+        errors = [value_of(outcome - traced(predictions[kind][choice or 0])) for kind, choice in branches(task)]
         if learner.error:
-            with blamed(learner.error):
-                errors = [_row(call(learner.error, items, *b, Traced(OUTCOME)), 1)[0] for b in branches(task)]
-        derived = {}
-        if learner.derived:
-            with blamed(learner.derived):
-                derived = {str(name): _row(value, 1)[0] for name, value in learner.derived(p).items()}
-                for name in derived.keys() & set(names):
-                    raise InputError(f"derived() returns {name!r}, which is a parameter.", "Give it another name.")
-
-    slots = {item.args[0]: i for i, item in enumerate(items) if isinstance(item, Node) and item.op == "variable"}
-    updates = [{name: new[i] for name, i in slots.items() if digest(new[i]) != digest(items[i])} for new in after]
-    state = dict(zip(_labels(layout, learner, task), items))
-    initial = {name: start[i] for name, i in slots.items()}
-    return Equations(task.options, initial, predictions, biases, updates, errors, state, derived)
-
-
-def _smallest_state(
-    start: list[Value], step: Callable[[list[Value]], list[list[Value]]]
-) -> tuple[list[Value], list[list[Value]]]:
-    """Give one variable to items that always agree, as in a symmetric matrix, and none to those that never change.
-
-    It assumes that all items that start equal stay equal and constant, and splits them until the updates agree.
-    """
-    items = list(start)
-    moving = [False] * len(start)
-    while True:
-        after = step(items)
-        first: dict[tuple[bytes, ...], int] = {}
-        refined: list[Value] = []
-        for i, item in enumerate(items):
-            history = (digest(item), *(digest(new[i]) for new in after))
-            moving[i] = moving[i] or len(set(history)) > 1
-            refined.append(Node("variable", (f"state{first.setdefault(history, i)}",)) if moving[i] else item)
-        if list(map(digest, refined)) == list(map(digest, items)):
-            return items, after
-        items = refined
+            with blamed(learner.error.code):
+                errors = [row_of(after(learner.error, items, *branch), 1)[0] for branch in branches(task)]
+        return Equations(
+            options=task.options,
+            parameters={name: value_of(value) for name, value in values.items()},
+            varying=tuple(base for base, _ in structure.vary),
+            initial={name: start[i] for name, i in slots_of(items).items()},
+            predictions=predictions,
+            biases=biases,
+            updates=[changes(items, state) for state in states],
+            errors=errors,
+            state=dict(zip(_labels(shapes, learner, task), items)),
+            derived=_derived(structure, task, inputs),
+            response=trace_response(structure.response, p, task, learner.bias is not None),
+        )
 
 
-def leaves(state: Any, path: tuple[Any, ...] = ()) -> Leaves:
-    """The numbers and arrays inside a state of dicts, tuples and lists, by path."""
-    if isinstance(state, Mapping):
-        parts = list(state.items())
-    elif isinstance(state, tuple | list):
-        parts = list(zip(getattr(state, "_fields", range(len(state))), state))
-    elif isinstance(state, np.ndarray | Traced | float | int | np.number | np.bool_):
-        return {path: state}
-    else:
-        found = "None, as when `return` is missing" if state is None else f"a {type(state).__name__}"
-        raise InputError(f"the state holds {found}.", "Return a number, an array, or a dict or tuple of them.")
-    return {inner: leaf for key, part in parts for inner, leaf in leaves(part, (*path, key)).items()}
+def _by_trial(structure: Structure, task: Task, inputs: dict[str, Any]) -> dict[str, Any]:
+    """The parameters, with each one that varies selected by the trial's condition."""
+    values = dict(inputs)
+    for base, _ in structure.vary:
+        first, *others = (inputs[f"{base}_{condition}"] for condition in task.conditions)
+        values[base] = first
+        for number, other in enumerate(others, 1):
+            values[base] = np.where(Traced(fields.field(CONDITION)) == number, other, values[base])
+    return values
 
 
-def _values(state: Any, layout: Leaves) -> list[Value]:
-    found = leaves(state)
-    if (shapes := {path: np.shape(leaf) for path, leaf in found.items()}) != layout:
-        problem = f"the state's parts have the shapes {shapes}, but initial() gave {layout}."
-        raise InputError(problem, "Return the same parts with the same shapes.")
-    return [value_of(item) for path in layout for item in symbolic(found[path]).flat]
+def _derived(structure: Structure, task: Task, inputs: dict[str, Any]) -> dict[str, Value]:
+    """A quantity that differs between conditions has a name for each, as a parameter does."""
+    if (function := structure.learner.derived) is None:
+        return {}
+    conditions = task.conditions if structure.vary else (None,)
+    derived = {}
+    with blamed(function.code):
+        found = [function(Parameters(structure.in_condition(inputs, condition))) for condition in conditions]
+        for name in found[0]:
+            values = [row_of(each[name], 1)[0] for each in found]
+            if len(set(map(digest, values))) == 1:
+                derived[str(name)] = values[0]
+            else:
+                derived |= {f"{name}_{condition}": value for condition, value in zip(conditions, values)}
+        for name in derived.keys() & inputs.keys():
+            raise InputError(f"derived() returns {name!r}, which is a parameter.", "Give it another name.")
+    return derived
 
 
-def _rebuild(template: Any, items: Iterator[Value]) -> Any:
-    if isinstance(template, Mapping):
-        return {key: _rebuild(part, items) for key, part in template.items()}
-    if isinstance(template, tuple | list):
-        parts = [_rebuild(part, items) for part in template]
-        return type(template)(*parts) if hasattr(template, "_fields") else type(template)(parts)
-    if np.ndim(template) == 0:
-        return traced(next(items))
-    return symbolic([traced(next(items)) for _ in range(template.size)]).reshape(template.shape)
-
-
-def _row(result: Any, size: int) -> list[Value]:
-    if result is None or symbolic(result).size != size:
-        found = "nothing" if result is None else f"{symbolic(result).size} numbers"
-        wanted = "one number" if size == 1 else f"one number for each of the {size} options"
-        raise InputError(f"it returns {found}.", f"Return {wanted}.")
-    return [value_of(item) for item in symbolic(result).flat]
-
-
-def _labels(layout: Leaves, learner: Learner, task: Task) -> list[str]:
+def _labels(shapes: Leaves, learner: Learner, task: Task) -> list[str]:
     """Names such as w[A] and q[0,1]. A bare array takes the name of predict's argument."""
-    bare = list(inspect.signature(learner.predict).parameters)[1]
+    bare = list(inspect.signature(learner.predict.code).parameters)[1]
     labels = []
-    for path, shape in layout.items():
+    for path, shape in shapes.items():
         name = ".".join(map(str, path if path and isinstance(path[0], str) else (bare, *path)))
         for index in np.ndindex(shape):
             place = [task.cue_names[i] if size == task.cues else str(i) for i, size in zip(index, shape)]

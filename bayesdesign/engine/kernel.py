@@ -1,6 +1,7 @@
 """A kernel is its text, which any process can compile. It needs no user file, so it can travel to a worker."""
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,16 +19,17 @@ _lock = threading.Lock()
 
 @dataclass(frozen=True)
 class Kernel:
-    """LLVM IR, and how many numbers it returns at the end and records on each trial."""
+    """LLVM IR, and how many numbers it reads on each trial, returns at the end and records on each trial."""
 
     text: str
+    fields: int
     results: int
     records: int
 
     @classmethod
-    def of(cls, loop: Loop, lanes: int = 1) -> "Kernel":
-        """The kernel that runs ``loop``."""
-        return cls(write(loop, lanes), len(loop.results), len(loop.records))
+    def of(cls, loop: Loop, fields: Sequence[str], lanes: int = 1) -> "Kernel":
+        """The kernel that runs ``loop`` on an array with these fields."""
+        return cls(write(loop, fields, lanes), len(fields), len(loop.results), len(loop.records))
 
     @property
     def address(self) -> int:

@@ -1,68 +1,124 @@
-"""Compare a traced learner with plain NumPy running the same functions.
+"""Compare a traced model with plain NumPy running the same functions.
 
 Random numbers, mutated globals and the like trace without complaint into something else. This is what catches them.
 """
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from bayesdesign.engine import programs
+from bayesdesign.engine import fields
 from bayesdesign.engine.blame import blamed, source_of
-from bayesdesign.engine.equations import branches, leaves
-from bayesdesign.engine.kernel import Kernel
+from bayesdesign.engine.equations import answered, branches
+from bayesdesign.engine.latents import Latents
+from bayesdesign.engine.state import leaves
 from bayesdesign.errors import InputError
-from bayesdesign.model.learner import Learner, Parameters
-from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.model.functions import Function, Parameters
+from bayesdesign.model.structure import Structure
+from bayesdesign.model.trial import Finished, Trial
+from bayesdesign.model.trials import CONDITION, FEEDBACK, OFFERED, Array, Task, Trials
 
 _PEOPLE, _TRIALS = 3, 24
 
 
-def disagreement(learner: Learner) -> InputError:
-    """The refusal of a learner whose functions do not always do the same thing."""
+def disagreement(name: str, function: Function) -> InputError:
+    """The refusal of functions that do not always do the same thing."""
     return InputError(
-        f"{learner.name} does not give the same numbers when it is run again, or when it is compiled.",
+        f"{name} does not give the same numbers when it is run again, or when it is compiled.",
         "Its functions must depend on their arguments alone: no random numbers, no globals that change, and no "
         "array shared between parts of the state. Start arrays from floats (0.0, not 0).",
-        source=source_of(learner.update),
+        source=source_of(function.code),
     )
 
 
-def verify(learner: Learner, names: Sequence[str], task: Task, latents: Kernel) -> None:
-    """Follow a few random people through every branch both ways, and refuse the learner if they differ."""
-    random = np.random.default_rng(0)
-    low, high = np.array([dict(learner.domains).get(name, (0, 1)) for name in names]).T
+def agree(compiled: Array, plain: Array) -> bool:
+    """Whether rows x trials are the same, up to the first trial on which plain NumPy blows up."""
+    tame = np.logical_and.accumulate((np.abs(plain) < 1e6).all(axis=0))
+    return np.allclose(compiled[:, tame], plain[:, tame], rtol=1e-6, atol=1e-8)
+
+
+def verify(structure: Structure, task: Task, follow: Callable[[Array, Trials], Latents]) -> None:
+    """Follow a few random people through every branch both ways, and refuse the model if they differ."""
+    random, learner, response = np.random.default_rng(0), structure.learner, structure.response
+    low, high = np.array(list(structure.domains.values())).reshape(-1, 2).T
     near = np.clip(0, low, high)
-    parameters = random.uniform(np.maximum(low, near - 1), np.minimum(high, near + 1), (_PEOPLE, len(names)))
+    parameters = random.uniform(np.maximum(low, near - 1), np.minimum(high, near + 1), (_PEOPLE, len(low)))
+    trials = _random_trials(answered(structure, task), random)
+    found = follow(parameters, trials)
+    learned = np.concatenate([found.predictions, found.biases, found.state])
+    responded = np.concatenate([found.means, found.loglik[None]])
+    for person, row in enumerate(parameters):
+        with np.errstate(all="ignore"):
+            steps = list(_plain_run(structure, dict(zip(structure.names, row)), task, trials[[person]]))
+        if not agree(learned[:, person], plain := np.array([step.learned for step in steps]).T):
+            raise disagreement(learner.name, learner.update)
+        calm = np.logical_and.accumulate((np.abs(plain) < 1e3).all(axis=0))
+        if not agree(responded[:, person, calm], np.array([step.responded for step in steps]).T[:, calm]):
+            raise disagreement(response.name, response.log_probability)
+        if task.options and not np.allclose(np.nan_to_num(found.means[:, person, calm].sum(axis=0), nan=1), 1):
+            remedy = "For a choice, mean() returns each option's probability."
+            raise InputError("the probabilities do not sum to 1.", remedy, source=source_of(response.mean.code))
+
+
+def _random_trials(task: Task, random: np.random.Generator) -> Trials:
     every = np.array([(kind, choice or 0) for kind, choice in branches(task)])
     length = max(_TRIALS, -(-len(every) // _PEOPLE))
     types, choices = every[random.permutation(_PEOPLE * length) % len(every)].T.reshape(2, _PEOPLE, length)
-    outcomes = random.integers(0, 2, types.shape).astype(float)
-    on = np.ones(types.shape, bool)
-    trials = Trials(types, outcomes, choices.astype(float), on, on, ~on, types * 0)
-    compiled = latents.run(parameters, programs.pack(trials, task.options))[1][:, 1:]
-    for person, row in enumerate(parameters):
-        with np.errstate(all="ignore"):
-            plain = _plain_run(learner, Parameters(dict(zip(names, row))), task, trials[person])
-        tame = np.logical_and.accumulate((np.abs(plain) < 1e6).all(axis=0))
-        if not np.allclose(compiled[person][:, tame], plain[:, tame], rtol=1e-6, atol=1e-8):
-            raise disagreement(learner)
+    columns = {name: random.integers(1, 3, types.shape).astype(float) for name in task.columns}
+    for k, name in enumerate(task.numbered(OFFERED)):
+        columns[name] = np.where(choices == k, 1, columns[name] - 1)
+    for name in task.numbered(FEEDBACK):
+        columns[name] = random.choice([0, 1, np.nan], types.shape)
+    if task.conditions:
+        columns[CONDITION] = random.integers(len(task.conditions), size=types.shape)
+    responses = choices.astype(float) if task.options else random.random(types.shape)
+    outcomes, on = random.integers(0, 2, types.shape).astype(float), np.ones(types.shape, bool)
+    return Trials(types, outcomes, responses, on, on, ~on, types * 0, columns)
 
 
-def _plain_run(learner: Learner, p: Parameters, task: Task, trials: Trials) -> Array:
-    """Rows of predictions, biases and the state before each trial."""
-    with blamed(learner.initial):
-        state = learner.initial(p, task)
-    order, presence, columns = list(leaves(state)), task.presence, []
-    for kind, choice, outcome in zip(trials.type, trials.response, trials.outcome):
-        with blamed(learner.predict):
-            prediction = learner.predict(p, copy.deepcopy(state), presence[kind].copy())
-            bias = np.zeros(np.size(prediction))
+@dataclass(frozen=True)
+class _Step:
+    learned: Array  # the predictions, the biases and the state
+    responded: Array  # the means and the log-likelihood
+
+
+def _plain_run(structure: Structure, values: dict[str, Any], task: Task, trials: Trials) -> Iterator[_Step]:
+    """One person's trials, in turn."""
+    learner, response, whole = structure.learner, structure.response, answered(structure, task)
+    layout = fields.Layout((*fields.USUAL, "index", "step", *whole.columns), task.options, task.steps)
+    packed, presence, state = layout.pack(trials)[0], task.presence, None
+    for t, (kind, given, outcome) in enumerate(zip(trials.type[0], trials.response[0], trials.outcome[0])):
+        condition = task.conditions[trials.columns[CONDITION][0, t]] if task.conditions else None
+        p, source = Parameters(structure.in_condition(values, condition)), fields.numbers(layout, packed, t)
+        trial, choice = Trial(whole, source), int(given) if task.options else None
+        if state is None:
+            with blamed(learner.initial.code):
+                state = learner.initial(p, task)
+            order = list(leaves(state))
+        with blamed(learner.predict.code):
+            prediction = _shaped(learner.predict(p, copy.deepcopy(state), presence[kind].copy(), trial=trial), task)
+            bias = prediction * 0.0
             if learner.bias:
-                bias = learner.bias(p, copy.deepcopy(state), presence[kind].copy())
-        parts = [prediction, bias, *(leaves(state)[path] for path in order)]
-        columns.append(np.concatenate([np.ravel(part) for part in parts], dtype=float))
-        with blamed(learner.update):
-            state = learner.update(p, state, presence[kind].copy(), int(choice) if task.options else None, outcome)
-    return np.array(columns).T
+                bias = _shaped(learner.bias(p, copy.deepcopy(state), presence[kind].copy(), trial=trial), task)
+        with blamed(response.mean.code):
+            mean = response.mean(p, prediction.copy(), bias=bias, trial=trial)
+        with blamed(response.log_probability.code):
+            loglik = response.log_probability(
+                p, prediction.copy(), given if choice is None else choice, bias=bias, trial=trial
+            )
+        yield _Step(_joined([prediction, bias, *(leaves(state)[path] for path in order)]), _joined([mean, loglik]))
+        with blamed(learner.update.code):
+            finished = Finished(whole, source, choice)
+            state = learner.update(p, state, presence[kind].copy(), choice, outcome, trial=finished)
+
+
+def _shaped(values: Any, task: Task) -> Any:
+    flat = np.ravel(values).astype(float)
+    return flat if task.options else flat[0]
+
+
+def _joined(parts: list[Any]) -> Array:
+    return np.concatenate([np.ravel(part) for part in parts], dtype=float)

@@ -5,6 +5,8 @@ import traceback
 import types
 from pathlib import Path
 
+import cloudpickle
+
 from bayesdesign.errors import InputError
 from bayesdesign.files.disk import read_bytes
 from bayesdesign.spec import limits
@@ -40,6 +42,7 @@ class Inputs:
         module.__file__ = str(path)
         before, cached = set(sys.modules), sys.dont_write_bytecode
         sys.modules[module.__name__], sys.dont_write_bytecode = module, True
+        cloudpickle.register_pickle_by_value(module)  # a worker has no copy of it
         sys.path.insert(0, str(path.parent))
         try:
             exec(compile(source, path, "exec"), module.__dict__)

@@ -7,22 +7,27 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from bayesdesign.designs.schedule import Lists
+from bayesdesign.designs.build import Materials, list_key
+from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.errors import InputError, suggest, under
 from bayesdesign.files.disk import BUNDLED
 from bayesdesign.files.documents import Places, read_yaml
 from bayesdesign.files.inputs import Inputs
-from bayesdesign.files.models import IN_MEMORY, Found, find_model
+from bayesdesign.files.models import IN_MEMORY, Found, find_model, find_response, of_learner, require_file
 from bayesdesign.files.trial_lists import list_files, read_lists
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import complete
+from bayesdesign.model.response import Response
+from bayesdesign.model.task_kind import TaskKind
 from bayesdesign.scenario.scenario import Scenario, with_value
-from bayesdesign.simulation.setup import Setup, list_key
+from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import ModelSettings
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any]
+
+
+_ROLES = ("update", "sample", "draw")  # by which a module is known for a learner, a response or a task
 
 
 def bundled_scenarios() -> dict[str, Path]:
@@ -40,13 +45,26 @@ class Written:
     places: Places
     objects: dict[str, Any]
 
-    def lists(self, design: Design) -> tuple[Lists, list[Path]]:
-        """A design's trial lists, and their files."""
-        assert design.trial_list is not None
+    def design(self, written: dict[str, Any], inputs: Inputs, materials: Materials) -> dict[str, Any]:
+        """Load what a design's paths stand for into ``materials``. Returns it with the paths of the kept copies."""
+        if isinstance(task := written.get("task"), dict) and isinstance(use := task.get("use"), str):
+            with under("task", "use"):
+                if use in self.objects:
+                    kind = TaskKind.of(self.objects[use], use)
+                else:
+                    require_file(use, "task", self.folder, STOCK_TASKS)
+                    kind = TaskKind.of(inputs.module(self.folder / use), inputs.keep(self.folder / use))
+            materials.tasks.setdefault(kind.name, kind)
+            return written | {"task": task | {"use": kind.name}}
+        if "trial_list" not in written:
+            return written
         with under("trial_list"):
-            patterns = [design.trial_list] if isinstance(design.trial_list, str) else design.trial_list
+            patterns = [given] if isinstance(given := written["trial_list"], str) else given
             paths = list_files([self.folder / Path(pattern).expanduser() for pattern in patterns])
-            return read_lists(paths, design.cues), paths
+            content = read_lists(paths, written.get("cues"))
+        kept = written | {"trial_list": [inputs.keep(path) for path in paths]}
+        materials.lists[list_key(validate(Design, kept))] = content
+        return kept
 
 
 def read_scenario(given: ScenarioLike, changes: Mapping[str, Any] | None = None, seed: int | None = None) -> Written:
@@ -84,7 +102,7 @@ def _plain(part: Any, objects: dict[str, Any], key: str = "") -> Any:
         return [_plain(value, objects) for value in part]
     if isinstance(part, PathLike):
         return str(part)
-    if key in ("use", "function") and (callable(part) or hasattr(part, "update")):
+    if key in ("use", "response", "function") and (callable(part) or any(hasattr(part, each) for each in _ROLES)):
         name = IN_MEMORY + getattr(part, "__name__", type(part).__name__)
         while objects.setdefault(name, part) is not part:
             name += "_"
@@ -94,14 +112,15 @@ def _plain(part: Any, objects: dict[str, Any], key: str = "") -> Any:
 
 @dataclass
 class Loaded:
-    """A study, with the files that it was made from."""
+    """A setup, with the files that it was made from."""
 
     written: Written
     inputs: Inputs = field(default_factory=Inputs)
 
     def __post_init__(self) -> None:
         self._found: dict[str, Found] = {}
-        scenario, lists, functions = self.written.scenario, {}, {}
+        self._responses: dict[str, Response] = {}
+        scenario, materials, functions = self.written.scenario, Materials(), {}
         document = scenario.document()
         with self.written.places.blamed():
             for name, entry in scenario.models.items():
@@ -112,12 +131,14 @@ class Loaded:
                     with under("robustness", truth, "models", name):
                         if generator.use:
                             document["robustness"][truth]["models"][name] = self._model(generator.use, generator)
-            for name, design in scenario.designs.items():
-                if design.trial_list is not None:
-                    with under("designs", name):
-                        content, paths = self.written.lists(design)
-                    document["designs"][name]["trial_list"] = [self.inputs.keep(path) for path in paths]
-                    lists[list_key(validate(Design, document["designs"][name]))] = content
+                        else:
+                            document["robustness"][truth]["models"][name] = self._with_response(generator).document()
+            for name, design in document["designs"].items():
+                with under("designs", name):
+                    document["designs"][name] = self.written.design(design, self.inputs, materials)
+            if scenario.search:
+                with under("search", "design"):
+                    document["search"]["design"] = self.written.design(scenario.search.design, self.inputs, materials)
             for name, goal in scenario.goals.items():
                 if goal.type == "custom":
                     with under("goals", name, "function"):
@@ -125,7 +146,7 @@ class Loaded:
                     functions[document["goals"][name]["function"]] = function
             self.found = {found.use: found for found in self._found.values()}
             learners = {use: found.learner for use, found in self.found.items()}
-            self.setup = Setup(validate(Scenario, document), learners, lists, functions)
+            self.setup = Setup(validate(Scenario, document), learners, self._responses, materials, functions)
             assert self.setup.models  # their priors are checked here, where an error can be given its line
 
     def _model(self, use: str, settings: ModelSettings) -> dict[str, Any]:
@@ -133,11 +154,25 @@ class Loaded:
         with under("use"):
             if use not in self._found and use in self.written.objects:
                 learner = Learner.of(self.written.objects[use], use.removeprefix(IN_MEMORY))
-                self._found[use] = Found(use, use, learner, ModelSettings())
+                self._found[use] = of_learner(use, learner, self.written.folder, self.inputs)
             elif use not in self._found:
                 self._found[use] = find_model(use, self.written.folder, self.inputs)
         found = self._found[use]
-        return {"use": found.use} | complete(found.learner, found.settings, settings).document()
+        self._responses = found.responses | self._responses
+        layers = (*found.layers, self._with_response(settings))
+        return {"use": found.use} | complete(found.learner, self._responses, *layers).document()
+
+    def _with_response(self, settings: ModelSettings) -> ModelSettings:
+        """The settings, with any response loaded and named as the output folder has it."""
+        if (name := settings.response) is None or name in self._responses:
+            return settings
+        with under("response"):
+            if name in self.written.objects:
+                response = Response.of(self.written.objects[name], name)
+            else:
+                response = find_response(name, self.written.folder, self.inputs)
+        self._responses.setdefault(response.name, response)
+        return settings.model_copy(update={"response": response.name})
 
     def _function(self, text: str) -> tuple[str, Callable[..., Any]]:
         if text in self.written.objects:
@@ -150,11 +185,12 @@ class Loaded:
         return f"{self.inputs.keep(self.written.folder / file)}:{name}", function
 
     def fingerprint(self) -> list[Any]:
-        """Plain data that changes whenever the user's files or goal functions do."""
+        """Plain data that changes whenever the user's files, goal functions or tasks do."""
         import cloudpickle
 
         contents = list(self.inputs.files.values())
-        for name, function in self.setup.functions.items():
+        drawing = {name: kind.draw.code for name, kind in self.setup.materials.tasks.items()}
+        for name, function in {**self.setup.functions, **drawing}.items():
             if name in self.written.objects:
                 code = getattr(function, "__code__", None)
                 contents += [cloudpickle.dumps(function), cloudpickle.dumps(code and code.replace(co_filename=""))]

@@ -6,7 +6,7 @@ from statistics import median_low
 
 import numpy as np
 
-from bayesdesign.designs.schedule import Lists, Schedule, check_measurement, scoreable
+from bayesdesign.designs.schedule import InOwnUnits, Schedule, check_measurement, scoreable
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
 from bayesdesign.model import scale
@@ -52,8 +52,9 @@ def prepared(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dat
         return dataset
     dataset = _with_responses_scaled(dataset, setup)
     for name, model in dataset.settled(setup).models.items():
-        with under("models", name, "fitting"):
-            _require_reach(model, dataset)
+        if {"intercept", "slope", "sd"} <= set(model.names):
+            with under("models", name, "fitting"):
+                _require_reach(model, dataset)
     return dataset
 
 
@@ -69,7 +70,7 @@ def _with_outcomes_scaled(dataset: Dataset, setup: Setup, designs: Sequence[Sche
     if declared := scaling.declared_outcomes(setup.scenario):
         outcomes = declared
     elif design:
-        outcomes = design.scale if isinstance(design, Lists) else Scale()
+        outcomes = design.scale if isinstance(design, InOwnUnits) else Scale()
     elif np.array_equal(np.unique(every), [1, 2]):
         remedy = "Say what they mean under data.codes.outcome, as in {1: 0, 2: 1}, or set data.outcome_range."
         raise InputError("the outcomes are all 1 or 2, which could be codes or amounts.", remedy, ["data"])

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesdesign.engine.programs import pack
 from bayesdesign.fitting import comparison, population, predictions
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.records import FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
@@ -101,7 +100,7 @@ def _scales(dataset: Dataset) -> Scales:
 def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> _ModelFit:
     analysis, trials, people = setup.scenario.analysis, dataset.trials, len(dataset.people)
     fitter, seed = fitter_for(setup.models[name], dataset.task, analysis), seed_for(setup.scenario.seed, "fit", name)
-    fields = pack(trials, dataset.task.options)
+    fields = fitter.layout.pack(trials)
     with context.progress.task(f"Fitting {name}", people) as advance:
         if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":
             posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)

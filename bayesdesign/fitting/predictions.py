@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.engine.compiled import Compiled, compile_model
-from bayesdesign.engine.programs import pack
+from bayesdesign.engine.compiled import compile_model
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.model import Model
 from bayesdesign.model.table import data_columns
-from bayesdesign.model.trials import Array, Trials
+from bayesdesign.model.trials import Array
 from bayesdesign.scoring.scorer import rounded
 from bayesdesign.simulation.context import Document
 
@@ -21,49 +20,34 @@ STORED = 10_000_000  # the most numbers in one per-trial group of an ArviZ objec
 PLOTTED_TRIALS = 400  # longer sequences are averaged in bins
 
 
-def _expected(compiled: Compiled, parameters: Array, trials: Trials) -> Array:
-    """Rows x trials x options (or 1), for one person's trials under each row of parameters."""
-    fields, length = pack(trials, compiled.task.options), trials.type.shape[1]
-    every = compiled.expected(parameters, fields, np.zeros(len(parameters), np.int64))
-    return np.moveaxis(every[:, trials.type[0], :, np.arange(length)], 0, 1)
-
-
 def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
     """Columns with a row per trial: the data, then the prediction, error and state before learning from it."""
     compiled, trials, options = compile_model(model, dataset.task), dataset.trials, dataset.task.options
-    parameters, fields, shown = fits.estimates[:, : len(model.names)], pack(trials, options), trials.type >= 0
-    latents = np.moveaxis(compiled.latents.run(parameters, fields)[1], 1, 0)[:, shown]
-    expected = np.concatenate([_expected(compiled, parameters[[i]], trials[[i]]) for i in range(len(trials))])[shown]
-    loglik = compiled.pointwise.run(parameters, fields)[1][:, 0] - np.log(dataset.responses.width)
-    found = {"loglik": np.where(trials.scored, loglik, np.nan)[shown], "prediction_error": latents[0]}
+    latents, shown = compiled.follow(fits.estimates, trials), trials.type >= 0
+    loglik = latents.loglik - np.log(dataset.responses.width)
+    found = {"loglik": np.where(trials.scored, loglik, np.nan), "prediction_error": latents.error}
     if options:
-        chosen, rows = np.nan_to_num(trials.response[shown]).astype(int), np.arange(shown.sum())
-        found["prediction"] = np.where(trials.scored[shown], latents[1 + chosen, rows], np.nan)
-        found["choice_probability"] = np.exp(found["loglik"])
-        found |= {f"probability[{k}]": expected[:, k] for k in range(options)}
+        chosen = np.nan_to_num(trials.response).astype(int)[None]
+        for name, values in (("prediction", latents.predictions), ("choice_probability", latents.means)):
+            found[name] = np.where(trials.scored, np.take_along_axis(values, chosen, axis=0)[0], np.nan)
+        found |= {f"probability[{k}]": latents.means[k] for k in range(options)}
     else:
-        found |= {"prediction": latents[1], "expected_response": expected[:, 0]}
-    found |= {f"state.{name}": row for name, row in zip(compiled.equations.state, latents[1 + 2 * (options or 1) :])}
-    ok = np.repeat(fits.ok, shown.sum(axis=1))
+        found |= {"prediction": latents.predictions[0], "expected_response": latents.means[0]}
+    found |= {f"state.{name}": values for name, values in zip(compiled.equations.state, latents.state)}
     columns = data_columns(dataset.task, trials, dataset.people)
     columns = {"participant": columns["participant"], "trial": shown.cumsum(axis=1)[shown]} | columns
-    return columns | {"scored": trials.scored[shown] * 1} | {k: np.where(ok, v, np.nan) for k, v in found.items()}
+    estimated = {name: np.where(fits.ok[:, None], values, np.nan)[shown] for name, values in found.items()}
+    return columns | {"scored": trials.scored[shown] * 1} | estimated
 
 
 def replicates(model: Model, dataset: Dataset, fits: Fits, posterior: Posterior | None, seed: int) -> Array:
     """Replicates x people x trials of responses, each drawn given the person's real history up to that trial."""
-    compiled, trials, random = compile_model(model, dataset.task), dataset.trials, np.random.default_rng(seed)
+    trials = dataset.trials
     count = int(np.clip(STORED // 4 // trials.type.size, 4, REPLICATES))
-    made = np.full((count, *trials.type.shape), np.nan, np.float32)
-    for i in np.flatnonzero(fits.ok):
-        pool = posterior.draws[i].reshape(-1, len(fits.names)) if posterior else fits.estimates[[i]]
-        rows = pool[np.linspace(0, len(pool) - 1, count if posterior else 1).astype(int)]
-        expected, shape = _expected(compiled, rows, trials[[i]]), (count, trials.type.shape[1])
-        if dataset.task.options:
-            drawn = (random.random(shape)[..., None] >= expected.cumsum(axis=2)[..., :-1]).sum(axis=2)
-        else:
-            drawn = expected[..., 0] + rows[:, [model.names.index("sd")]] * random.standard_normal(shape)
-        made[:, i] = np.where(trials.scored[i], drawn, np.nan)
+    pool = posterior.draws.reshape(len(trials), -1, len(fits.names)) if posterior else fits.estimates[:, None]
+    rows = np.moveaxis(pool[:, np.linspace(0, pool.shape[1] - 1, count).astype(int)], 1, 0)
+    made = compile_model(model, dataset.task).replicate(rows, trials, seed)
+    made[:, ~(trials.scored & fits.ok[:, None])] = np.nan
     return made
 
 
@@ -109,7 +93,8 @@ def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: An
         dims |= {"spread": ["parameter"], "correlation": ["parameter", "other_parameter"]}
     shape = posterior.draws.shape[1:3]
     if np.prod(shape) * trials.scored.sum() <= STORED:
-        kernel, fields = compile_model(model, dataset.task).pointwise, pack(trials, dataset.task.options)
+        compiled = compile_model(model, dataset.task)
+        kernel, fields = compiled.pointwise, compiled.layout.pack(trials)
         rows = posterior.draws[..., : len(model.names)].reshape(len(trials), -1, len(model.names))
         each = [kernel.run(r, fields, np.full(len(r), i))[1][:, 0, trials.scored[i]] for i, r in enumerate(rows)]
         groups["log_likelihood"] = {"response": np.hstack(each).reshape(*shape, -1).astype(np.float32)}

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from bayesdesign.designs.schedule import Lists
-from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.model.trials import FEEDBACK, Array, Task, Trials
 
 NEIGHBOURS = 2  # on each side
 
@@ -28,6 +28,8 @@ def replayed(task: Task, trials: Trials, seed: int) -> Lists:
                 chosen = own.response[met] == option
                 known = met[chosen] if chosen.any() else met
                 outcome[person, met, option] = own.outcome[np.where(chosen, met, _nearby(known, met, random))]
+    for option, name in enumerate(task.numbered(FEEDBACK)):
+        outcome[..., option] = np.where(np.isnan(trials.columns[name]), outcome[..., option], trials.columns[name])
     return Lists(task, replace(trials, outcome=outcome))
 
 

@@ -7,9 +7,11 @@ import numpy as np
 
 from bayesdesign.engine import starts
 from bayesdesign.engine.compiled import Compiled, Derived
+from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.native import LANES, minimise
-from bayesdesign.engine.objective import SOLVED, objective, solvable
+from bayesdesign.engine.objective import objective
+from bayesdesign.engine.paths import path_for
 from bayesdesign.engine.symbols import in_order
 from bayesdesign.inference.fits import Fits, Flag, penalised
 from bayesdesign.model.draws import Draws
@@ -62,25 +64,24 @@ def effort(compiled: Compiled, inputs: int, quick: bool) -> tuple[int, int]:
 def optimiser(compiled: Compiled, fitting: tuple[Prior, ...], with_priors: bool, quick: bool = False) -> Optimiser:
     """The optimiser of a model's likelihood, or of its posterior."""
     priors = dict(zip(compiled.names, fitting))
-    solved = [] if with_priors else solvable(compiled.equations, compiled.names)
+    solved = [] if with_priors else path_for(compiled.equations).solvable()
     inputs = [name for name, prior in priors.items() if not prior.fixed and name not in solved]
     searched = [priors[name] for name in inputs]
     kernels = []
     for order in (0, 2):
         target = objective(compiled.equations, priors, inputs, derivatives=order > 0)
         if with_priors:
-            target.add_priors(searched)
-        kernels.append(Kernel.of(target.loop(order), LANES))
+            target = target.with_priors(searched)
+        kernels.append(compiled.kernel(target.loop(order), LANES))
     if with_priors:  # many densities are 0 or infinite on their bounds
         searched = [prior if prior.flat else _inside(prior, 1e-9) for prior in searched]
-    closed = [] if compiled.task.options else [name for name in SOLVED if name not in inputs]
     return Optimiser(
         kernels[0],
         kernels[1],
         starts.starts(searched, *effort(compiled, len(inputs), quick), by_prior=with_priors),
         starts.box(searched),
         [compiled.names.index(name) for name in inputs],
-        [compiled.names.index(name) for name in closed],
+        [compiled.names.index(name) for name in target.totals.solved],
         np.array([prior.lower for prior in fitting]),
     )
 
@@ -94,6 +95,7 @@ def _inside(prior: Prior, margin: float) -> Prior:
 class PointFitter:
     """Fits one model to each person separately."""
 
+    layout: Layout
     names: tuple[str, ...]
     fitting: tuple[Prior, ...]
     likelihood: Optimiser
@@ -108,7 +110,7 @@ class PointFitter:
         """The fitter of a compiled model."""
         posterior = optimiser(compiled, fitting, True, quick) if use_priors else None
         likelihood = optimiser(compiled, fitting, False, quick)
-        return cls(compiled.quantities, fitting, likelihood, posterior, compiled.derive, criterion)
+        return cls(compiled.layout, compiled.quantities, fitting, likelihood, posterior, compiled.derive, criterion)
 
     def __call__(self, trials: Trials, fields: Array, draws: Draws) -> Fits:
         """Fit packed trials. No random numbers are used."""

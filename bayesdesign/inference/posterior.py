@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.engine.compiled import Compiled
+from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.objective import objective
 from bayesdesign.errors import InputError
@@ -27,7 +28,7 @@ def gradient_kernel(compiled: Compiled, fitting: tuple[Prior, ...]) -> Kernel:
     """The negative log-likelihood and its gradient over the free parameters."""
     priors = dict(zip(compiled.names, fitting))
     free = [name for name, prior in priors.items() if not prior.fixed]
-    return Kernel.of(objective(compiled.equations, priors, free, derivatives=True).loop(1))
+    return compiled.kernel(objective(compiled.equations, priors, free, derivatives=True).loop(1))
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class PosteriorFitter:
     kernel: Kernel
     pointwise: Kernel
     analysis: Analysis
+
+    @property
+    def layout(self) -> Layout:
+        return self.point.layout
 
     @property
     def priors(self) -> dict[str, Prior]:

@@ -24,7 +24,6 @@ with warnings.catch_warnings():
     import pytensor
 
 from bayesdesign.engine.kernel import Kernel
-from bayesdesign.engine.programs import FIELDS
 from bayesdesign.inference.fits import RHAT
 from bayesdesign.inference.pymc_models import person_model
 from bayesdesign.model.priors import Prior
@@ -85,7 +84,7 @@ class PersonSampler:
 
     def __init__(self, kernel: Kernel, priors: tuple[tuple[str, Prior], ...], analysis: Analysis) -> None:
         self.priors, self.analysis = dict(priors), analysis
-        self.model = person_model(kernel, self.priors, np.full((1, FIELDS, 2), -1.0))
+        self.model = person_model(kernel, self.priors, np.full((1, kernel.fields, 2), -1.0))
         self.compiled = compile_nuts(self.model)
 
     def sample(self, fields: Array, mode: Array, seed: int) -> tuple[Array, Array]:

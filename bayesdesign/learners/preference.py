@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.model.responses import REAL
+from bayesdesign.model.functions import REAL
 from bayesdesign.model.trials import Array, Task
 
 response = "softmax"

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.learners.q import initial, predict, response
-from bayesdesign.model.responses import REAL, UNIT
+from bayesdesign.model.functions import REAL, UNIT
 from bayesdesign.model.trials import Array
 
 __all__ = ["initial", "parameters", "predict", "response", "update"]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.learners import q
-from bayesdesign.model.responses import REAL
+from bayesdesign.model.functions import REAL
 from bayesdesign.model.trials import Array, Task
 
 response = "softmax"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.model.responses import REAL, UNIT
+from bayesdesign.model.functions import REAL, UNIT
 from bayesdesign.model.trials import Array, Task
 
 response = "gaussian"

@@ -1,39 +1,20 @@
 """A learning rule: three small NumPy functions and the domains of their parameters."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from bayesdesign.errors import InputError, require_known, shorten, suggest
-from bayesdesign.model.priors import Domain
-from bayesdesign.model.responses import RESPONSES
-from bayesdesign.spec import limits
+from bayesdesign.model.functions import Domain, Function, domains_of, functions_of, reason_against
+from bayesdesign.model.trials import Task
 
-Function = Callable[..., Any]
-
-SIGNATURES = {
-    "initial": ("p", "task"),
+_ONCE = {"initial": ("p", "task"), "derived": ("p",)}
+_EACH_TRIAL = {
     "predict": ("p", "state", "cues"),
     "update": ("p", "state", "cues", "choice", "outcome"),
     "bias": ("p", "state", "cues"),
     "error": ("p", "state", "cues", "choice", "outcome"),
-    "derived": ("p",),
 }
-REQUIRED = ("initial", "predict", "update")
-
-
-class Parameters:
-    """The ``p`` that a learner's functions get: each parameter is an attribute."""
-
-    def __init__(self, values: Mapping[str, Any]) -> None:
-        self.__dict__.update(values)
-
-    def __getattr__(self, name: str) -> Any:
-        raise InputError(f"p.{name} is not a parameter.", f"Add it to `parameters`. {suggest(name, self.__dict__)}")
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        raise InputError(f"p.{name} is assigned to.", "Parameters stay fixed. Keep what changes in the state.")
+_REQUIRED = ("initial", "predict", "update")
 
 
 @dataclass(frozen=True, eq=False)  # each load is traced afresh, since a global that it reads may have changed
@@ -45,8 +26,10 @@ class Learner:
     """
 
     name: str
-    domains: tuple[tuple[str, Domain], ...]
-    response: str | None
+    domains: dict[str, Domain]
+    response: Any  # its usual response, as the source names it
+    steps: int
+    unsuitable: Callable[[Task], str | None]
     initial: Function
     predict: Function
     update: Function
@@ -57,32 +40,14 @@ class Learner:
     @classmethod
     def of(cls, source: object, name: str) -> "Learner":
         """Read a module or a class."""
-        functions: dict[str, Any] = {}
-        for role, arguments in SIGNATURES.items():
-            function = getattr(source, role, None)
-            if role not in REQUIRED and not callable(function):
-                continue
-            try:
-                inspect.signature(function).bind(*arguments)  # type: ignore[arg-type]
-            except TypeError:
-                form = f"{role}({', '.join(arguments)})"
-                raise InputError(f"{name} has no function {form}.", "Define it with those arguments.") from None
-            functions[role] = function
-        response = getattr(source, "response", None)
-        if response is not None:
-            require_known(f"response in {name}:", response, RESPONSES)
-        return cls(name, _domains(getattr(source, "parameters", None), name), response, **functions)
+        functions = functions_of(source, name, _ONCE, _REQUIRED, ()) | functions_of(
+            source, name, _EACH_TRIAL, _REQUIRED
+        )
+        response, steps = getattr(source, "response", None), getattr(source, "steps", 1)
+        return cls(name, domains_of(source, name), response, steps, reason_against(source), **functions)
 
-
-def _domains(parameters: Any, learner: str) -> tuple[tuple[str, Domain], ...]:
-    remedy = 'Give each parameter\'s lowest and highest value, as in parameters = {"alpha": (0, 1)}.'
-    try:
-        domains = tuple((name, (float(low), float(high))) for name, (low, high) in parameters.items())
-    except (AttributeError, TypeError, ValueError):
-        raise InputError(f"{learner} has parameters = {shorten(parameters)}.", remedy) from None
-    for name, (low, high) in domains:
-        if not (isinstance(name, str) and name.isidentifier() and low < high):
-            raise InputError(f"{learner} has the parameter {name!r} on ({low:g}, {high:g}).", remedy)
-    if len(domains) > limits.PARAMETERS:
-        raise InputError(f"{learner} has {len(domains)} parameters.", f"Keep it to {limits.PARAMETERS}.")
-    return domains
+    @property
+    def code(self) -> list[Callable[..., Any]]:
+        """The user's functions."""
+        functions = (self.initial, self.predict, self.update, self.bias, self.error, self.derived)
+        return [function.code for function in functions if function]

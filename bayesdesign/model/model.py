@@ -1,14 +1,16 @@
-"""A model: a learner, a response distribution, and its sampling and fitting priors."""
+"""A model: a learner, a response, and its sampling and fitting priors."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.errors import InputError, under
+from bayesdesign.model.functions import Domain
 from bayesdesign.model.learner import Learner
-from bayesdesign.model.priors import Domain, Population, Prior
-from bayesdesign.model.responses import IN_RESPONSE_UNITS, RESPONSES, SMALLEST_SD
+from bayesdesign.model.priors import Population, Prior
+from bayesdesign.model.response import SMALLEST_NOISE, Response
+from bayesdesign.model.structure import Structure
 from bayesdesign.model.trials import Task
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.models import Distribution, ModelSettings, Priors
@@ -18,30 +20,37 @@ from bayesdesign.spec.models import Distribution, ModelSettings, Priors
 class Model:
     """Everything needed to simulate people and to fit them."""
 
-    learner: Learner
-    response: str
+    structure: Structure
     sampling: Population
     fitting: tuple[Prior, ...]
 
     @classmethod
-    def declare(cls, learner: Learner, settings: ModelSettings) -> "Model":
-        """Build a model from settings that ``complete`` has filled in."""
-        assert settings.response is not None
-        domains = _domains(learner, settings.response)
-        fitting = _priors(domains, settings.fitting, "fitting")
-        sampling = _priors(domains, settings.sampling, "sampling")
+    def declare(cls, learner: Learner, responses: Mapping[str, Response], *layers: ModelSettings) -> "Model":
+        """Build a model from settings that are laid over one another."""
+        settings = complete(learner, responses, *layers)
+        structure = Structure.of(learner, responses[str(settings.response)], settings.vary)
+        fitting = structure.priors(settings.fitting, "fitting")
+        sampling = structure.priors(settings.sampling, "sampling")
         for key, priors in (("fitting", fitting), ("sampling", sampling)):
-            for name in sorted(domains.keys() - priors.keys()):
+            for name in sorted(set(structure.names) - priors.keys()):
                 remedy = f"Give it one under {key}, or give it finite bounds in the learner."
                 raise InputError(f"the parameter {name!r} has no {key} prior.", remedy, [key])
-        if settings.response == "gaussian":
-            if fitting["sd"].upper <= 0:
-                raise InputError("no likelihood exists without noise.", "Use an sd above 0.", ("fitting", "sd"))
-            if fitting["sd"].lower <= 0:
-                fitting["sd"] = replace(fitting["sd"], lower=min(SMALLEST_SD, fitting["sd"].upper / 1000))
+        for name, power in structure.noise.items():
+            if power > 0 and fitting[name].upper <= 0:
+                raise InputError("no likelihood exists without noise.", f"Keep {name} above 0.", ("fitting", name))
+            if power > 0 and fitting[name].lower <= 0:
+                fitting[name] = replace(fitting[name], lower=min(SMALLEST_NOISE, fitting[name].upper / 1000))
         pairs = tuple((a, b, value) for a, row in (settings.correlations or {}).items() for b, value in row.items())
-        population = Population(tuple(domains), tuple(sampling[name] for name in domains), pairs)
-        return cls(learner, settings.response, population, tuple(fitting[name] for name in domains))
+        population = Population(structure.names, tuple(sampling[name] for name in structure.names), pairs)
+        return cls(structure, population, tuple(fitting[name] for name in structure.names))
+
+    @property
+    def learner(self) -> Learner:
+        return self.structure.learner
+
+    @property
+    def response(self) -> Response:
+        return self.structure.response
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -49,38 +58,37 @@ class Model:
         return self.sampling.names
 
     @property
+    def domains(self) -> dict[str, Domain]:
+        """The values that each parameter can take."""
+        return self.structure.domains
+
+    @property
     def free(self) -> dict[str, Prior]:
         """The parameters that are fitted, with their priors."""
         return {name: prior for name, prior in zip(self.names, self.fitting) if not prior.fixed}
 
-    @property
-    def smallest_task(self) -> Task:
-        """A task to try the model on when no design is given."""
-        return Task.choice(1, 2) if self.response == "softmax" else Task(("A", "B"), ((0,), (1,), (0, 1)))
-
     def suits(self, task: Task) -> bool:
-        """A softmax response needs a choice task, and a Gaussian one conditioning."""
-        return (self.response == "softmax") == bool(task.options)
+        """Whether it can do this task."""
+        return self.structure.objection_to(task) is None
 
     def resampled(self, changes: Priors) -> "Model":
         """The same model with some sampling priors replaced."""
-        priors = _priors(_domains(self.learner, self.response), changes, "sampling")
-        return replace(self, sampling=self.sampling.with_marginals(priors))
+        return replace(self, sampling=self.sampling.with_marginals(self.structure.priors(changes, "sampling")))
 
     def noisier(self, factor: float) -> "Model":
         """The same model with ``factor`` times the response noise."""
-        name, power = RESPONSES[self.response].noise
-        return self._multiplied([name], factor**power)
+        if factor != 1 and not self.structure.noise:
+            remedy = 'Say which of its parameters that is, as in noise = {"sd": 1}.'
+            raise InputError(f"the noise of the response {self.response.name} cannot be changed.", remedy)
+        return self._multiplied({name: factor**power for name, power in self.structure.noise.items()})
 
     def in_units(self, factor: float) -> "Model":
         """The same model with its simulated responses multiplied by ``factor``."""
-        return self._multiplied(IN_RESPONSE_UNITS, factor) if self.response == "gaussian" else self
+        return self._multiplied(dict.fromkeys(self.structure.expanded(self.response.in_response_units), factor))
 
-    def _multiplied(self, names: Sequence[str], factor: float) -> "Model":
-        if factor == 1:
-            return self
+    def _multiplied(self, changes: Mapping[str, float]) -> "Model":
         factors = dict(self.sampling.factors)
-        factors |= {name: factors.get(name, 1) * factor for name in names}
+        factors |= {name: factors.get(name, 1) * factor for name, factor in changes.items() if factor != 1}
         return replace(self, sampling=replace(self.sampling, factors=tuple(factors.items())))
 
     def settled(self, losses: bool) -> "Model":
@@ -90,73 +98,79 @@ class Model:
 
     @property
     def response_size(self) -> float:
-        """About the root mean square of a typical simulated person's responses, or 0 for choices."""
-        if self.response != "gaussian":
-            return 0.0
-        quartiles = [abs(self.sampling[name].quantile([0.25, 0.75])).mean() for name in IN_RESPONSE_UNITS]
-        intercept, slope, sd = map(float, quartiles)
-        return math.hypot(intercept + slope / 2, sd)
+        """About the root mean square of a typical simulated person's responses, or 0 if they have no units."""
+        sizes = {
+            base: max(
+                float(abs(self.sampling[name].quantile([0.25, 0.75])).mean()) for name in self.structure.of_base(base)
+            )
+            for base in self.response.in_response_units
+        }
+        noise = sum(size for base, size in sizes.items() if base in self.response.noise)
+        level = sum(size / 2 if base == "slope" else size for base, size in sizes.items()) - noise
+        return math.hypot(level, noise)
 
     def stretched(self, factor: float) -> "Model":
-        """The same model with the stock fitting priors of the intercept, slope and sd ``factor`` times as wide."""
-        if factor == 1 or self.response != "gaussian":
+        """The same model with the stock fitting priors that are in the response's units ``factor`` times as wide."""
+        if factor == 1:
             return self
-        domains, fitting = _domains(self.learner, self.response), dict(zip(self.names, self.fitting))
-        for name in IN_RESPONSE_UNITS:
-            stock = RESPONSES["gaussian"].fitting[name]
-            if fitting[name].family == stock["dist"] and fitting[name].arguments == _arguments(stock):
-                wider = {key: float(f"{value * factor:g}") for key, value in _arguments(stock)}
-                if name == "sd":  # large responses can still vary little
-                    wider["lower"] = min(wider["lower"], stock["lower"])
+        fitting = dict(zip(self.names, self.fitting))
+        for base in self.response.in_response_units:
+            stock = self.response.fitting.get(base)
+            for name in self.structure.of_base(base) if isinstance(stock, dict) else ():
                 with under("fitting", name):
-                    fitting[name] = Prior.within(domains[name], validate(Distribution, stock | wider))
+                    if fitting[name] == self._prior(name, stock):
+                        fitting[name] = self._prior(name, _wider(stock, factor, base in self.response.noise))
         return replace(self, fitting=tuple(fitting.values()))
 
+    def _prior(self, name: str, written: Any) -> Prior:
+        return Prior.within(self.domains[name], validate(Distribution, written))
 
-def complete(learner: Learner, *layers: ModelSettings) -> ModelSettings:
+
+def _wider(prior: Any, factor: float, is_noise: bool) -> dict[str, Any]:
+    wider = {key: value if key == "dist" else float(f"{value * factor:g}") for key, value in prior.items()}
+    if is_noise and "lower" in wider:  # large responses can still vary little
+        wider["lower"] = min(wider["lower"], prior["lower"])
+    return wider
+
+
+def complete(learner: Learner, responses: Mapping[str, Response], *layers: ModelSettings) -> ModelSettings:
     """Lay settings over one another, and over the defaults: flat priors for bounded parameters, and the response's."""
-    response = next((layer.response for layer in reversed(layers) if layer.response), learner.response)
-    if response is None:
+
+    def last(key: str) -> Any:
+        return next((value for layer in reversed(layers) if (value := getattr(layer, key)) is not None), None)
+
+    if (name := last("response")) is None:
         raise InputError(f"{learner.name} names no response.", 'Add response = "gaussian" or "softmax" to it.')
-    flat = {
-        name: {"dist": "Uniform", "lower": low, "upper": high}
-        for name, (low, high) in learner.domains
-        if math.isfinite(high - low)
-    }
-    order = list(_domains(learner, response))
-    merged: dict[str, Any] = {"response": response}
+    structure = Structure.of(learner, responses[name], last("vary"))
+    merged: dict[str, Any] = {"response": name, "vary": last("vary"), "correlations": last("correlations")}
     for key in ("fitting", "sampling"):  # a parameter with no other sampling prior is drawn from its fitting prior
-        priors = merged.get("fitting", {}) | getattr(RESPONSES[response], key) | flat
+        defaults = _flat(structure.response.domains) | getattr(structure.response, key) | _flat(learner.domains)
+        priors = merged.get("fitting", {}) | structure.by_condition(defaults)
         for layer in layers:
-            priors |= getattr(layer, key)
-        merged[key] = {name: priors[name] for name in [*order, *priors] if name in priors}
-    merged["correlations"] = next((c for layer in reversed(layers) if (c := layer.correlations) is not None), None)
+            priors |= structure.by_condition(_still_meant(layer, key, structure, responses))
+        merged[key] = {each: priors[each] for each in [*structure.names, *priors] if each in priors}
     return validate(ModelSettings, merged)
 
 
-def check_priors(learner: Learner, settings: ModelSettings) -> None:
+def check_priors(learner: Learner, responses: Mapping[str, Response], *layers: ModelSettings) -> None:
     """Refuse a declaration's own faults, before a scenario's overrides are laid over it."""
-    domains = _domains(learner, str(complete(learner, settings).response))
-    _priors(domains, settings.sampling, "sampling")
-    _priors(domains, settings.fitting, "fitting")
+    settings = complete(learner, responses, *layers)
+    structure = Structure.of(learner, responses[str(settings.response)], settings.vary)
+    structure.priors(layers[-1].sampling, "sampling")
+    structure.priors(layers[-1].fitting, "fitting")
 
 
-def _arguments(prior: dict[str, Any]) -> tuple[tuple[str, float], ...]:
-    return tuple((key, value) for key, value in prior.items() if key != "dist")
+def _flat(domains: Mapping[str, Domain]) -> dict[str, Any]:
+    bounded = {name: (low, high) for name, (low, high) in domains.items() if math.isfinite(high - low)}
+    return {name: {"dist": "Uniform", "lower": low, "upper": high} for name, (low, high) in bounded.items()}
 
 
-def _domains(learner: Learner, response: str) -> dict[str, Domain]:
-    """A learner that lists one of the response's parameters sets that parameter's domain."""
-    own, shared = dict(learner.domains), RESPONSES[response].domains
-    return {name: domain for name, domain in own.items() if name not in shared} | {
-        name: own.get(name, domain) for name, domain in shared.items()
-    }
-
-
-def _priors(domains: Mapping[str, Domain], specs: Priors, key: str) -> dict[str, Prior]:
-    priors = {}
-    for name, spec in specs.items():
-        with under(key, name):
-            require_known("parameter", name, domains)
-            priors[name] = Prior.within(domains[name], spec)
-    return priors
+def _still_meant(layer: ModelSettings, key: str, structure: Structure, responses: Mapping[str, Response]) -> Priors:
+    """A layer's priors. If its response has been replaced, that one's defaults and own parameters go with it."""
+    priors = getattr(layer, key)
+    if layer.response in (None, structure.response.name):
+        return priors
+    replaced = responses[str(layer.response)]
+    defaults = getattr(validate(ModelSettings, {key: getattr(replaced, key)}), key)
+    gone = replaced.domains.keys() - structure.base_domains.keys()
+    return {name: prior for name, prior in priors.items() if name not in gone and prior != defaults.get(name)}

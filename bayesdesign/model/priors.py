@@ -12,11 +12,10 @@ from scipy.special import ndtr
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.model.distributions import FAMILIES, Built, standard_arguments
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.functions import Domain
 from bayesdesign.model.scale import neutral_value
 from bayesdesign.model.trials import Array
 from bayesdesign.spec.models import Distribution
-
-Domain = tuple[float, float]
 
 
 @lru_cache(maxsize=1024)

@@ -5,12 +5,14 @@ stretch to hold them. Both follow the typical person, so that one cell does not 
 """
 
 import math
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from statistics import median_high, median_low
 
 import numpy as np
 
-from bayesdesign.model.trials import Array, Trials
+from bayesdesign.model.trials import FEEDBACK, MAGNITUDE, Array, Trials
 
 LEVELS = 20  # a person with more distinct outcomes than this has continuous payoffs
 ABOUT_ONE = (0.5, 2.0)
@@ -36,13 +38,19 @@ class Scale:
         """Trials with their outcomes as a model meets them."""
         outcome = self.to_model(trials.outcome)
         outcome[~trials.learns] = 0
-        return replace(trials, outcome=outcome)
+        return replace(trials, outcome=outcome, columns=converted(trials.columns, self.to_model))
 
     def to_file(self, values: Array) -> Array:
         """The inverse of ``to_model``, without its rounding error."""
         if self == Scale():
             return values
         return np.round(self.zero + self.width * values, 12 - math.ceil(math.log10(self.width)))
+
+
+def converted(columns: Mapping[str, Array], convert: Callable[[Array], Array]) -> dict[str, Array]:
+    """The columns, with a function applied to those that are in the outcomes' units."""
+    pattern = re.compile(rf"({MAGNITUDE}|{FEEDBACK})_\d+")
+    return {name: convert(column) if pattern.fullmatch(name) else column for name, column in columns.items()}
 
 
 def is_continuous(people: list[Array]) -> bool:

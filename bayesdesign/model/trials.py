@@ -1,7 +1,8 @@
 """Tasks and trials as arrays."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -12,24 +13,40 @@ from bayesdesign.spec import limits
 
 Array = NDArray[Any]
 
+CONDITION = "condition"  # the column that numbers a task's conditions
+# The columns with one value per option, such as offered_0. Feedback is an option's outcome if shown, and else NaN.
+OFFERED, MAGNITUDE, FEEDBACK = "offered", "magnitude", "feedback"
+
 
 @dataclass(frozen=True)
 class Task:
     """What a learner can meet: its cues (or stimuli), the trial types made of them, and its options.
 
     ``types`` holds the indices of the cues present in each trial type. ``options`` is 0 in conditioning.
-    ``losses`` says whether outcomes can be negative.
+    ``losses`` says whether outcomes can be negative. ``columns`` names what else each trial has. With two ``steps``,
+    a trial takes two rows, of which the first shows stimulus 0.
     """
 
     cue_names: tuple[str, ...]
     types: tuple[tuple[int, ...], ...]
     options: int = 0
     losses: bool = False
+    columns: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    steps: int = 1
 
     @classmethod
     def choice(cls, stimuli: int, options: int) -> Self:
         """A task that shows one stimulus per trial."""
         return cls(tuple(map(str, range(stimuli))), tuple((i,) for i in range(stimuli)), options)
+
+    def numbered(self, stem: str) -> list[str]:
+        """The columns stem_0, stem_1 and so on."""
+        return list(takewhile(self.columns.__contains__, (f"{stem}_{k}" for k in count())))
+
+    def has(self, name: str) -> bool:
+        """Whether trials have this column, or numbered ones of this name."""
+        return name in self.columns or bool(self.numbered(MAGNITUDE if name == "magnitudes" else name))
 
     @property
     def cues(self) -> int:
@@ -54,7 +71,8 @@ class Trials:
     """People x trials. A shorter sequence is padded with trials of type -1 that neither score nor teach.
 
     ``response`` is the chosen option in a choice task, and NaN where there is none. Until a choice task has been
-    simulated, ``outcome`` has a last axis with each option's outcome.
+    simulated, ``outcome`` has a last axis with each option's outcome. A forced choice teaches, is not scored, and has
+    its response from the start. ``columns`` holds the task's further columns and the response's, by name.
     """
 
     type: Array
@@ -64,6 +82,7 @@ class Trials:
     learns: Array
     reset: Array
     stage: Array
+    columns: Mapping[str, Array] = field(default_factory=dict)
 
     @classmethod
     def planned(cls, types: Array, outcome: Array, probe: Array | bool, stage: Array) -> Self:
@@ -85,16 +104,30 @@ class Trials:
         """Each person's scored responses."""
         return [response[scored] for response, scored in zip(self.response, self.scored)]
 
+    def forced(self, task: Task) -> Array:
+        """The trials whose choice was not the person's."""
+        return self.learns & ~self.scored & bool(task.options)
+
     def __len__(self) -> int:
         return len(self.type)
 
     def __getitem__(self, people: Any) -> Self:
-        return replace(self, **{field.name: getattr(self, field.name)[people] for field in fields(self)})
+        columns = {name: column[people] for name, column in self.columns.items()}
+        return replace(self, **{name: getattr(self, name)[people] for name in _ARRAYS}, columns=columns)
+
+
+_ARRAYS = ("type", "outcome", "response", "scored", "learns", "reset", "stage")
+
+
+def _combined(parts: Sequence[Trials], combine: Callable[[str, list[Array]], Array]) -> Trials:
+    arrays = {name: combine(name, [getattr(part, name) for part in parts]) for name in _ARRAYS}
+    columns = {name: combine(name, [part.columns[name] for part in parts]) for name in parts[0].columns}
+    return Trials(**arrays, columns=columns)
 
 
 def joined(parts: Sequence[Trials]) -> Trials:
     """Stretches of one person's trials, one after another."""
-    return Trials(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Trials)))
+    return _combined(parts, lambda name, arrays: np.concatenate(arrays))
 
 
 def padded(people: Sequence[Trials]) -> Trials:
@@ -103,11 +136,12 @@ def padded(people: Sequence[Trials]) -> Trials:
     if length > limits.TRIALS or length * len(people) > 2 * limits.TABLE_ROWS:
         remedy = f"The limits are {limits.TRIALS:,} trials, and {2 * limits.TABLE_ROWS:,} for the product."
         raise InputError(f"there are {len(people):,} people with up to {length:,} trials.", remedy)
-    columns = []
-    for field in fields(Trials):
-        rows = [getattr(person, field.name) for person in people]
-        filler = {"type": -1, "response": np.nan}.get(field.name, 0)
-        columns.append(np.full((len(people), length, *rows[0].shape[1:]), filler, rows[0].dtype))
-        for target, row in zip(columns[-1], rows):
+
+    def pad(name: str, rows: list[Array]) -> Array:
+        filler = {"type": -1, "response": np.nan}.get(name, 0)
+        table = np.full((len(people), length, *rows[0].shape[1:]), filler, rows[0].dtype)
+        for target, row in zip(table, rows):
             target[: len(row)] = row
-    return Trials(*columns)
+        return table
+
+    return _combined(people, pad)

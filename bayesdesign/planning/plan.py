@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from bayesdesign.designs.design import Design
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
@@ -21,7 +22,6 @@ from bayesdesign.simulation.context import Context, Document
 from bayesdesign.simulation.describe import describe, mean_responses, require_scored
 from bayesdesign.simulation.evaluate import remembered_score
 from bayesdesign.simulation.setup import Setup
-from bayesdesign.spec.designs import Design
 from bayesdesign.sweep import grid, scoring
 
 
@@ -57,7 +57,7 @@ class Plan:
         space = aim = typical = None
         if scenario.search:
             with under("search", "design"):
-                space = Space(scenario.search.design, scenario.measurement)
+                space = Space(scenario.search.design, scenario.measurement, setup.materials)
                 typical = setup.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
             if scenario.search.sequence and typical.task.options:
                 raise InputError("a sequence search is for conditioning designs.", "Remove it.", ("search", "sequence"))

@@ -7,13 +7,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from bayesdesign.designs.design import Design
 from bayesdesign.errors import InputError, Key, require_known
 from bayesdesign.scenario.goals import AnyGoal
 from bayesdesign.scenario.migration import migrated
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Number, Positive, Simulations, Spec, Whole
 from bayesdesign.spec.data import Data
-from bayesdesign.spec.designs import Design, Measurement
+from bayesdesign.spec.designs import Measurement
 from bayesdesign.spec.models import Analysis, ModelSettings, ModelUse
 
 OPTIMIZED = "optimized"

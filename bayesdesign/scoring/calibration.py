@@ -14,7 +14,6 @@ from bayesdesign.inference.calibration import Calibration
 from bayesdesign.inference.fits import Fits
 from bayesdesign.model.model import Model
 from bayesdesign.model.priors import Prior
-from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring.evidence import Calibrated
 from bayesdesign.scoring.scorer import Cohort, Need, Samples
@@ -49,7 +48,7 @@ class _Blend(Prior):
         return np.where(share < PLANNED_SHARE, self.planned.quantile(np.minimum(share / PLANNED_SHARE, 1)), broad)
 
 
-def _broad_noise(planned: Prior, power: int) -> Prior:
+def _broad_noise(planned: Prior, power: float) -> Prior:
     """``power`` is -1 for an inverse temperature, where more noise is a lower value."""
     low, median, high = planned.quantile(np.array([0.01, 0.5, 0.99]))
     if median <= 0:
@@ -76,19 +75,19 @@ def broadened(model: Model) -> Model:
     Each fitted parameter comes from its planned prior in half the people. In the rest it is uniform over its range or,
     if that has no ends, has at least half its fitting prior's spread. The noise is several times as varied as planned.
     """
-    response, domains = RESPONSES[model.response], dict(model.learner.domains)
+    noise, of_response = model.structure.noise, model.structure.expanded(model.response.domains)
     changed = {}
     for name, fitted in model.free.items():
-        if name == response.noise[0]:
-            changed[name] = _broad_noise(model.sampling[name], response.noise[1])
-        elif name not in response.domains:
-            changed[name] = _broad(model.sampling[name], fitted, domains[name])
+        if name in noise:
+            changed[name] = _broad_noise(model.sampling[name], noise[name])
+        elif name not in of_response:
+            changed[name] = _broad(model.sampling[name], fitted, model.domains[name])
     return replace(model, sampling=replace(model.sampling.with_marginals(changed), correlations=()))
 
 
 def _noise(model: Model, values: Mapping[str, Array]) -> Array:
     """The response's noise relative to its signal."""
-    name, power = RESPONSES[model.response].noise
+    name, power = next(iter(model.structure.noise.items()))
     with np.errstate(all="ignore"):
         return np.abs(values[name] / values.get("slope", 1.0)) ** float(power)
 
@@ -98,7 +97,8 @@ def as_noisy_as(fits: Mapping[str, Fits], models: Mapping[str, Model]) -> dict[s
     best = np.nan_to_num(_by_bic(list(fits.values())), nan=-np.inf).argmax(axis=1)
     ratios = []
     for k, (name, found) in enumerate(fits.items()):
-        model = models[name]
+        if not (model := models[name]).structure.noise:
+            return {name: models[name] for name in fits}
         planned = _noise(model, {each: model.sampling[each].quantile(0.5) for each in model.names})
         if 0 < planned < math.inf:
             ratios += list(_noise(model, dict(zip(found.names, found.estimates[found.ok & (best == k)].T))) / planned)

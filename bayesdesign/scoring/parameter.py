@@ -9,7 +9,6 @@ import numpy as np
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known, under
 from bayesdesign.model.model import Model
-from bayesdesign.model.responses import RESPONSES
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals
 from bayesdesign.scoring.parameter_goal import OneModel, OneQuantity
@@ -18,11 +17,6 @@ from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Setting, b
 from bayesdesign.scoring.scores import Drawn, FlagCounts, Headcount, PlottedPeople, RecoveredParameter, Recovery
 
 PLOTTED_PEOPLE = 400
-
-
-def ranges(model: Model) -> dict[str, intervals.Range]:
-    """The values that each parameter can take."""
-    return RESPONSES[model.response].domains | dict(model.learner.domains)
 
 
 class Details(TypedDict):
@@ -60,7 +54,7 @@ class Subject:
     def error_range(self, estimated: str, true: str) -> intervals.Range:
         """Where an estimate minus the truth can lie."""
         prior = self.setting.fitted[self.fitted].free.get(estimated)
-        low, high = ranges(self.cohort.generator).get(true, intervals.ANY)
+        low, high = self.cohort.generator.domains.get(true, intervals.ANY)
         return (prior.lower - high, prior.upper - low) if prior else intervals.ANY
 
     def details(self, samples: Sequence[Sample]) -> Details:

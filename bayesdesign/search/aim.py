@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from bayesdesign.designs.design import Design
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import seed_for
 from bayesdesign.scenario.scenario import Search
@@ -12,7 +13,6 @@ from bayesdesign.scoring.scorer import Glance, Scorer
 from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.evaluate import glance
 from bayesdesign.simulation.setup import Setup
-from bayesdesign.spec.designs import Design
 
 MARGIN = 3.0  # standard errors of the final evaluation by which the search tries to clear a requirement
 PENALTY = 4.0

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesign.designs.design import Design
 from bayesdesign.designs.limits import breaches
 from bayesdesign.designs.schedule import EVENT_SIGNS, PROBE, conditioning_trials
 from bayesdesign.designs.space import Space
@@ -18,7 +19,7 @@ from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.search.aim import Aim, Glances, values_of
 from bayesdesign.search.records import Step
 from bayesdesign.simulation.context import Context, Document
-from bayesdesign.spec.designs import Design, Limits
+from bayesdesign.spec.designs import Limits
 
 EPOCH = 50
 STARTS = 16

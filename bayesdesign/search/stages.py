@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesign.designs.design import Design
 from bayesdesign.designs.space import Space
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import seed_for
@@ -12,7 +13,6 @@ from bayesdesign.model.trials import Array
 from bayesdesign.search.aim import Aim, values_of
 from bayesdesign.search.records import Step
 from bayesdesign.simulation.context import Context
-from bayesdesign.spec.designs import Design
 
 FINALISTS = 16
 BROOD = 12

@@ -6,21 +6,19 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesign.designs.design import Design
 from bayesdesign.designs.limits import longest_runs
 from bayesdesign.designs.schedule import Lists, Schedule, measured
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
-from bayesdesign.scoring.parameter import ranges
 from bayesdesign.scoring.scorer import Need, Scorer, rounded
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.setup import Setup
-from bayesdesign.spec.designs import Design
 from bayesdesign.spec.models import Analysis
 
 DESCRIBED_TRIALS = 400_000  # over all the sequences that a description averages
@@ -53,7 +51,7 @@ def _ends(low: float, high: float) -> list[float | None]:
 def settled(model: Model) -> Document:
     """A model's fitting priors and bounds as they are used, and its parameters' ranges. None is an open end."""
     return {
-        "ranges": {name: _ends(*ends) for name, ends in ranges(model).items()},
+        "ranges": {name: _ends(*ends) for name, ends in model.domains.items()},
         "fitting": {name: prior.document() for name, prior in zip(model.names, model.fitting)},
         "bounds": {name: _ends(prior.lower, prior.upper) for name, prior in model.free.items()},
     }
@@ -123,7 +121,7 @@ def describe(setup: Setup, design: Design, schedule: Schedule) -> Document:
         "design": design.document(),
         "options": task.options,
         "types": task.labels,
-        "trials": schedule.length,
+        "trials": schedule.length // task.steps,
         "sequences": len(trials),
         "scored_trials": _spread(trials.scored.sum(axis=1)),
         "outcomes": None if task.options else _spread((trials.learns & (outcome != 0)).sum(axis=1)),
@@ -168,7 +166,7 @@ def mean_responses(setup: Setup, schedule: Schedule, scorers: dict[str, Scorer],
     for need, pipeline, sample in zip(
         first.values(), pipelines, workers.map(partial(run, 0, people) for run in pipelines)
     ):
-        fields = pack(pipeline.simulate(0, people)[1], task.options)
+        trials = pipeline.simulate(0, people)[1]
         ok = np.flatnonzero(np.all([fits.ok for fits in sample.fits.values()], axis=0))
         if not len(ok):
             continue
@@ -177,7 +175,7 @@ def mean_responses(setup: Setup, schedule: Schedule, scorers: dict[str, Scorer],
             *((setup.models[m], f.estimates) for m, f in sample.fits.items()),
         ]
         means = [
-            compile_model(model, task).expected(values[ok], fields, ok)[:, :CURVE_TYPES, 0, kept].mean(axis=0)
+            compile_model(model, task).expected(values[ok], trials[ok])[:, :CURVE_TYPES, 0, kept].mean(axis=0)
             for model, values in sources
         ]
         true, *fitted = [dict(zip(task.labels, map(rounded, mean))) for mean in means]

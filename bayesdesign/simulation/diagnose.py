@@ -2,21 +2,23 @@
 
 import numpy as np
 
-from bayesdesign.designs.schedule import Schedule
+from bayesdesign.designs.schedule import Schedule, measured
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
+from bayesdesign.engine.simulator import Simulator
+from bayesdesign.model.draws import Draws
 from bayesdesign.model.model import Model
-from bayesdesign.model.trials import Array, Trials
 from bayesdesign.scoring import intervals
 from bayesdesign.scoring.scorer import Cohort, Need
+from bayesdesign.simulation.agreement import agrees
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.fairness import paid_alone
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.spec.designs import Measurement
 from bayesdesign.spec.models import Analysis
 
 PEOPLE = 200
-NOISE = 4.5  # standard errors that a true agreement exceeds about once in 150,000 checks
+PROBED_PEOPLE = 20
 
 
 def diagnose(setup: Setup, name: str, schedule: Schedule) -> Document:
@@ -33,56 +35,38 @@ def diagnose(setup: Setup, name: str, schedule: Schedule) -> Document:
     if ok.sum() < 4:
         return found | {"agrees": None, "unidentified": [], "outside_fitting": [], "recovery": {}}
     truth, trials, fits = truth[ok], trials[ok], fits[ok]
-    fields = pack(trials, task.options)
-    expected = compiled.expected(truth, fields)[
-        np.arange(len(truth))[:, None], trials.type, :, np.arange(schedule.length)
-    ]
-    surprise = np.where(
-        trials.scored, compiled.pointwise.run(truth, fields)[1][:, 0] - _entropy_term(model, truth, expected), 0
-    )
-    total = intervals.mean(surprise.sum(axis=1)[np.isfinite(surprise).all(axis=1)])
     outside = [
         each for each, sampled, fitted in zip(model.names, model.sampling.marginals, model.fitting)
         if sampled.quantile(0.01) < fitted.lower or sampled.quantile(0.99) > fitted.upper
     ]  # fmt: skip
     columns = {each: model.names.index(each) for each in model.free}
     return found | {
-        "agrees": None
-        if total["value"] is None
-        else bool(abs(total["value"]) <= NOISE * total["standard_error"] + 1e-6),
+        "agrees": agrees(compiled, truth, trials),
         "outside_fitting": outside,
-        "unidentified": _unidentified(model, schedule, truth[:20], trials[:20]),
+        "unidentified": _unidentified(model, schedule, setup.measurement, pipeline.simulator),
         "recovery": {each: intervals.correlation(truth[:, j], fits.estimates[:, j]) for each, j in columns.items()},
     }
 
 
-@np.errstate(all="ignore")
-def _entropy_term(model: Model, truth: Array, expected: Array) -> Array:
-    """The log-likelihood that each trial has on average if the simulator draws from the likelihood's distribution."""
-    if model.response == "softmax":
-        return np.where(expected > 0, expected * np.log(expected), 0).sum(axis=2)
-    return -0.5 - np.log(truth[:, [model.names.index("sd")]] * np.sqrt(2 * np.pi))
-
-
-def _unidentified(model: Model, schedule: Schedule, truth: Array, trials: Trials) -> list[str]:
-    """The free parameters whose effect on the scored predictions is nil, or is matched by others', in nearly everyone.
+def _unidentified(model: Model, schedule: Schedule, measurement: Measurement, simulator: Simulator) -> list[str]:
+    """The free parameters whose effect on the trials' likelihoods is nil, or is matched by others', in nearly everyone.
 
     It is judged at values inside the fitting priors, so that a special true value such as w0 = 0 hides nothing.
     """
-    names = [name for name in model.free if name != "sd" or model.response != "gaussian"]
-    compiled, fields = compile_model(model, schedule.task), pack(trials, schedule.task.options)
-    random, lost = np.random.default_rng(0), np.zeros(len(names))
-    for person in range(len(truth)):
-        point = np.array([prior.quantile(random.uniform(0.35, 0.65)) for prior in model.fitting])
-        steps = np.zeros((len(names), len(point)))
-        for row, name in enumerate(names):
-            steps[row, model.names.index(name)] = 1e-5 * np.diff(model.free[name].quantile(np.array([0.25, 0.75])))[0]
-        expected = compiled.expected(np.vstack([point + steps, point - steps]), fields, np.full(2 * len(names), person))
-        scored = np.flatnonzero(trials.scored[person])
-        effects = np.moveaxis(expected[:, trials.type[person, scored], :, scored], 1, 0).reshape(2, len(names), -1)
-        jacobian = np.nan_to_num((effects[0] - effects[1]).T / 2e-5, posinf=0, neginf=0)
-        for j in range(len(names)):
+    compiled, draws = compile_model(model, schedule.task), Draws(0, 0, PROBED_PEOPLE)
+    shares = 0.35 + 0.3 * draws.uniform("points", len(model.names))
+    points = np.column_stack([prior.quantile(share) for prior, share in zip(model.fitting, shares.T)])
+    trials = simulator(points, measured(schedule, measurement, draws), draws)[0]
+    slopes = np.zeros((*trials.type.shape, len(model.free)))
+    for j, (name, prior) in enumerate(model.free.items()):
+        step = 1e-5 * np.ptp(prior.quantile(np.array([0.25, 0.75]))) * (np.array(model.names) == name)
+        above, below = (compiled.follow(points + sign * step, trials).loglik for sign in (1, -1))
+        with np.errstate(invalid="ignore"):
+            slopes[..., j] = np.nan_to_num((above - below) / 2e-5, posinf=0, neginf=0)
+    lost = np.zeros(len(model.free))
+    for jacobian in slopes:
+        for j in range(len(lost)):
             others = np.delete(jacobian, j, axis=1)
             alone = jacobian[:, j] - others @ np.linalg.lstsq(others, jacobian[:, j], rcond=1e-9)[0]
             lost[j] += np.linalg.norm(alone) <= 1e-6 * max(float(np.linalg.norm(jacobian)), 1e-3)
-    return [name for name, count in zip(names, lost) if count >= 0.9 * len(truth)]
+    return [name for name, count in zip(model.free, lost) if count >= 0.9 * PROBED_PEOPLE]

@@ -1,14 +1,14 @@
 """Find the parameters that one candidate model pays for and a rival gets free."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
-from bayesdesign.model.learner import Parameters
+from bayesdesign.engine.compiled import compile_model
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Task
 from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.scaling import first_trial
 from bayesdesign.simulation.setup import Setup
 
 
@@ -52,28 +52,16 @@ def _start_values(model: Model, task: Task) -> set[str]:
     return found
 
 
-def _typical(model: Model, changes: Mapping[str, float]) -> Parameters:
-    """Parameters from inside their fitting priors."""
+def _typical(model: Model, changes: Mapping[str, float]) -> Array:
+    """A row of parameters from inside their fitting priors."""
     values = {name: float(prior.quantile(0.55)) for name, prior in zip(model.names, model.fitting)} | dict(changes)
-    return Parameters({name: np.float64(value) for name, value in values.items()})
+    return np.array([list(values.values())])
 
 
-@np.errstate(all="ignore")
 def _initial_state(model: Model, task: Task, changes: Mapping[str, float]) -> Array:
-    return _flat(model.learner.initial(_typical(model, changes), task))
+    return compile_model(model, task).follow(_typical(model, changes), first_trial(model, task)).state.ravel()
 
 
-@np.errstate(all="ignore")
 def _learns(model: Model, task: Task) -> bool:
-    """Whether an outcome changes the state."""
-    p, choice = _typical(model, {}), 0 if task.options else None
-    after = model.learner.update(p, model.learner.initial(p, task), task.presence[0], choice, np.float64(1))
-    return not np.array_equal(_flat(after), _initial_state(model, task, {}))
-
-
-def _flat(state: Any) -> Array:
-    if isinstance(state, Mapping):
-        state = list(state.values())
-    if isinstance(state, list | tuple):
-        return np.concatenate([np.empty(0), *map(_flat, state)])
-    return np.asarray(state, float).ravel()
+    """Whether an outcome can change the state."""
+    return any(compile_model(model, task).equations.updates)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.designs.reversal import ReversalTask
+from bayesdesign.designs.choice_task import ChoiceTask
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws, seed_for
@@ -28,6 +28,11 @@ def _whole(value: float) -> float | int:
     return int(value) if float(value).is_integer() else float(value)
 
 
+def options_rotate(schedule: Schedule) -> bool:
+    """Whether a task's options differ only by their numbers, so that lists can be counterbalanced over them."""
+    return isinstance(schedule, ChoiceTask) and schedule.kind.stated("options_rotate", schedule.settings, False)
+
+
 def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None) -> list[list[Document]]:
     """Each person's trials. The physical stimuli rotate over the cues from person to person, as a Latin square.
 
@@ -42,7 +47,7 @@ def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequenc
     width, lists = max(map(len, task.types)), []
     for person in range(people):
         own, records = trials[person], []
-        turn = person // task.cues if isinstance(schedule, ReversalTask) else 0
+        turn = person // task.cues if options_rotate(schedule) else 0
         for t in np.flatnonzero(own.type >= 0).tolist():
             record: Document = {"trial": t + 1, "stage": int(own.stage[t]) + 1}
             present = dict(enumerate(task.types[own.type[t]]))

@@ -9,8 +9,9 @@ from itertools import pairwise
 import numpy as np
 
 from bayesdesign.designs.schedule import Schedule, measured
-from bayesdesign.engine.compiled import Derived, Simulator, compile_model
-from bayesdesign.engine.programs import pack
+from bayesdesign.engine.compiled import Derived, compile_model
+from bayesdesign.engine.fields import Layout
+from bayesdesign.engine.simulator import Simulator
 from bayesdesign.engine.workers import Workers
 from bayesdesign.inference.analysis import Fitter, fitter_for
 from bayesdesign.inference.fits import Fits, Flag
@@ -18,6 +19,7 @@ from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.scoring.scorer import Cohort, Need, Sample
+from bayesdesign.simulation.agreement import checked_simulator
 from bayesdesign.simulation.context import Advance
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
@@ -49,7 +51,7 @@ class Pipeline:
         compiled = compile_model(generator, task)
         analysis = _analysis_of(setup, cohort)
         fitters = {name: fitter_for(setup.models[name], task, analysis, quick) for name in need.fitted}
-        world = (generator.sampling, compiled.quantities, compiled.simulate, compiled.derive)
+        world = (generator.sampling, compiled.quantities, checked_simulator(generator, schedule), compiled.derive)
         return cls(
             schedule, setup.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
         )
@@ -72,9 +74,13 @@ class Pipeline:
         count = len(parameters)
         if diverged.any():
             trials = replace(trials, scored=trials.scored & ~diverged[:, None])
-        fields, fits = pack(trials, self.simulator.options), {}
+        layouts = {fitter.layout for fitter in self.fitters.values()}
+        fields: dict[Layout, Array] = {layout: layout.pack(trials) for layout in layouts}
+        fits = {}
         for name, fitter in self.fitters.items():
-            fits[name] = fitter(trials, fields, self._draws(start, count, self.group).within("fit", name))
+            fits[name] = fitter(
+                trials, fields[fitter.layout], self._draws(start, count, self.group).within("fit", name)
+            )
             fits[name].flags[diverged] |= Flag.diverged.value
         person = self._draws(start, count, self.group if self.pairing is None else 0)
         return Sample(

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesign.designs.schedule import Lists, Schedule
+from bayesdesign.designs.schedule import InOwnUnits, Schedule
 from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.programs import pack
 from bayesdesign.errors import under
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale, among, has_losses, is_continuous, outcome_unit
@@ -28,22 +27,27 @@ def declared_responses(scenario: Scenario) -> Scale | None:
 def typical_predictions(model: Model, task: Task, trials: Trials) -> Array:
     """People x trials: the signal, or the first option's value, at the middle of the fitting priors."""
     middle = np.tile([prior.quantile(0.5) for prior in model.fitting], (len(trials), 1))
-    return compile_model(model, task).latents.run(middle, pack(trials, task.options))[1][:, 1]
+    return compile_model(model, task).follow(middle, trials).predictions[0]
+
+
+def first_trial(model: Model, task: Task) -> Trials:
+    """One person's single trial, on which to see how a model starts."""
+    first = np.zeros((1, 1), np.int64)
+    columns = dict.fromkeys((*task.columns, *model.response.columns), np.ones((1, 1)))
+    return replace(Trials.planned(first, np.zeros((1, 1)), True, first), columns=columns)
 
 
 def written_for_points(models: Mapping[str, Model], task: Task) -> bool:
     """Whether some model starts from a value beyond 1, which shows that it expects the outcomes as they are."""
-    first = np.zeros((1, 1), np.int64)
-    trials = Trials.planned(first, np.zeros((1, 1)), True, first)
     for name, model in models.items():
         with under("models", name):
-            if model.suits(task) and abs(typical_predictions(model, task, trials)[0, 0]) > 1:
+            if model.suits(task) and abs(typical_predictions(model, task, first_trial(model, task))[0, 0]) > 1:
                 return True
     return False
 
 
-def scaled_lists(given: Lists, scenario: Scenario, models: Mapping[str, Model]) -> Lists:
-    """The lists with their outcomes divided by their unit, or mapped from a declared range."""
+def scaled(given: InOwnUnits, scenario: Scenario, models: Mapping[str, Model]) -> InOwnUnits:
+    """The schedule with its outcomes divided by their unit, or mapped from a declared range."""
     outcomes = given.lists.taught()
     every = np.concatenate(outcomes)
     in_points = bool(abs(every).max(initial=0) > 1)
@@ -54,18 +58,17 @@ def scaled_lists(given: Lists, scenario: Scenario, models: Mapping[str, Model]) 
         scale = declared if in_same_units else Scale()
     else:
         scale = Scale() if written_for_points(models, given.task) else Scale(0, outcome_unit(outcomes))
-    task = replace(given.task, losses=bool((scale.to_model(every) < 0).any()))
-    return Lists(task, scale.applied(given.lists), scale)
+    return given.rescaled(scale, losses=bool((scale.to_model(every) < 0).any()))
 
 
 def file_scale(schedule: Schedule, scenario: Scenario) -> Scale:
     """What leads from a schedule's outcomes to those in a data file."""
-    return declared_outcomes(scenario) or (schedule.scale if isinstance(schedule, Lists) else Scale())
+    return declared_outcomes(scenario) or (schedule.scale if isinstance(schedule, InOwnUnits) else Scale())
 
 
 def possible_outcomes(schedule: Schedule, scenario: Scenario) -> Array:
     """Every outcome that a design can give, as a data file would hold it."""
-    levels = np.concatenate(schedule.lists.taught()) if isinstance(schedule, Lists) else np.array([0.0, 1.0])
+    levels = np.concatenate(schedule.lists.taught()) if isinstance(schedule, InOwnUnits) else np.array([0.0, 1.0])
     return file_scale(schedule, scenario).to_file(np.unique(levels))
 
 
@@ -83,7 +86,7 @@ def design_behind(people: list[Array], designs: Sequence[Schedule], scenario: Sc
 
 def _same_amounts(people: list[Array], design: Schedule) -> bool:
     """Whether both have continuous payoffs of about one size and sign, as when each person gets a fresh walk."""
-    if not (people and isinstance(design, Lists) and is_continuous(people)):
+    if not (people and isinstance(design, InOwnUnits) and is_continuous(people)):
         return False
     lists = [design.scale.to_file(own) for own in design.lists.taught()]
     alike = 0.5 <= outcome_unit(people) / outcome_unit(lists) <= 2 and has_losses(people) == has_losses(lists)

@@ -5,25 +5,21 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from bayesdesign.designs.build import build
-from bayesdesign.designs.schedule import Lists, Schedule, check_measurement
+from bayesdesign.designs.build import Materials, build
+from bayesdesign.designs.design import Design
+from bayesdesign.designs.schedule import InOwnUnits, Schedule, check_measurement
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known, under
 from bayesdesign.model.learner import Learner
-from bayesdesign.model.model import Model, complete
-from bayesdesign.model.responses import IN_RESPONSE_UNITS
+from bayesdesign.model.model import Model
+from bayesdesign.model.response import Response
 from bayesdesign.model.scale import stretch_for
 from bayesdesign.model.trials import Task
 from bayesdesign.scenario.scenario import Generator, Scenario, Truth
 from bayesdesign.scoring.goal import scorer_for
 from bayesdesign.scoring.scorer import Scorer, Setting
-from bayesdesign.simulation.scaling import scaled_lists
-from bayesdesign.spec.designs import Design, Measurement
-
-
-def list_key(design: Design) -> str:
-    """What a design's trial lists are looked up by."""
-    return repr((design.trial_list, design.cues))
+from bayesdesign.simulation.scaling import scaled
+from bayesdesign.spec.designs import Measurement
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,8 @@ class Setup:
 
     scenario: Scenario
     learners: Mapping[str, Learner]  # by `use`
-    lists: Mapping[str, Lists]  # by list_key
+    responses: Mapping[str, Response]  # by `response`
+    materials: Materials
     functions: Mapping[str, Callable[..., Any]]  # by `function`
     truth: Truth = field(default_factory=Truth)
     losses: bool = False
@@ -73,7 +70,9 @@ class Setup:
             model = self._declared.get(getattr(goal, "model", None) or next(iter(self._declared)))
             for part in (goal, *getattr(goal, "groups", {}).values()):
                 changes = {
-                    key: prior for key, prior in getattr(part, "sampling", {}).items() if key in IN_RESPONSE_UNITS
+                    key: prior
+                    for key, prior in getattr(part, "sampling", {}).items()
+                    if model and key in model.response.in_response_units
                 }
                 if model and changes:
                     with under("goals", name):
@@ -90,7 +89,7 @@ class Setup:
         for name, entry in self.scenario.models.items():
             with under("models", name):
                 require_known("model file", entry.use, self.learners, ["use"])
-                models[name] = Model.declare(self.learners[entry.use], complete(self.learners[entry.use], entry))
+                models[name] = Model.declare(self.learners[entry.use], self.responses, entry)
         return models
 
     @cached_property
@@ -107,8 +106,7 @@ class Setup:
             raise InputError(f"{name!r} is not among the scenario's models.", "Say which model it is, with `use`.")
         learner = self.learners[generator.use or self.scenario.models[name].use]
         layers = [] if generator.use else [self.scenario.models[name]]
-        settings = complete(learner, *layers, generator)
-        return Model.declare(learner, settings)
+        return Model.declare(learner, self.responses, *layers, generator)
 
     @property
     def measurement(self) -> Measurement:
@@ -121,16 +119,18 @@ class Setup:
 
     def schedule(self, design: Design) -> Schedule:
         """A design, ready to draw from."""
-        schedule = build(design, self.scenario.measurement, self.lists.get(list_key(design)))
-        if isinstance(schedule, Lists):
-            schedule = scaled_lists(schedule, self.scenario, self._declared)
+        schedule = build(design, self.scenario.measurement, self.materials)
+        if isinstance(schedule, InOwnUnits):
+            schedule = scaled(schedule, self.scenario, self._declared)
         check_measurement(schedule.task, self.measurement)
         return schedule
 
     def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
         """These goals' scorers, with every model that they need checked on the task."""
         setup = self.on(task)
-        setting = Setting(setup.models, setup.generators, self.functions, task, simulations, seed)
+        setting = Setting(
+            setup.models, setup.generators, self.functions, task, simulations, seed, self.scenario.analysis.calibrate
+        )
         scorers = {}
         for name in goals:
             with under("goals", name):

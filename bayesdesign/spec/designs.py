@@ -1,10 +1,10 @@
-"""The kinds of design, their limits, and what is measured."""
+"""The parts of a design, its limits, and what is measured."""
 
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from bayesdesign.errors import InputError, require_known
+from bayesdesign.errors import InputError
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Probability, Share, Spec, TrialCount, Whole
 
@@ -39,27 +39,6 @@ class Stage(Spec):
         return self
 
 
-class Reversal(Spec):
-    """A choice task in which each stimulus's correct option changes at evenly spaced trials."""
-
-    trials: TrialCount
-    reversals: Count | None = None
-    reverse_every: TrialCount | None = None
-    reward_probability: Probability
-    """The share of trials on which the correct option is the rewarded one."""
-    stimuli: Annotated[Whole, Field(ge=1, le=limits.CUES)] = 1
-    options: Options = 2
-
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if (self.reversals is None) == (self.reverse_every is None):
-            raise InputError("it needs exactly one of reversals and reverse_every.", "Write `reversals: 0` for none.")
-        if self.reversals is not None and self.reversals >= self.trials:
-            problem = f"{self.reversals} reversals do not fit into {self.trials} trials."
-            raise InputError(problem, "Use fewer reversals than trials.", ["reversals"])
-        return self
-
-
 class Limits(Spec):
     """What must hold for every participant's whole sequence."""
 
@@ -90,53 +69,6 @@ PARADIGMS = {
     "differential_conditioning": "20A+/20B- | 2A?/2B?",
     "reversal": "20A+/20B- | 20A-/20B+ | 2A?/2B?",
 }
-
-_SETTINGS = {
-    "stages": ("cues", "total_trials", "draw", "limits"),
-    "notation": ("cues", "limits"),
-    "paradigm": ("limits",),
-    "sequence": ("cues", "limits"),
-    "trial_list": ("cues", "limits"),
-    "reversal": ("limits",),
-}
-
-
-class Design(Spec):
-    """One of: cues with stages, notation, paradigm, sequence, trial_list or reversal."""
-
-    cues: Cues | None = None
-    stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=limits.STAGES)] | None = None
-    total_trials: TrialCount | None = None
-    """The stages repeat until this many trials have been run."""
-    draw: Literal["independent", "exact"] | None = None
-    """independent (the default) flips coins. exact shuffles fixed counts."""
-    notation: str | None = None
-    """As in "20A+/20B- | 20AB+ | 2B?"."""
-    paradigm: str | None = None
-    """A classic paradigm's name, such as blocking."""
-    sequence: Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.TRIALS)] | None = None
-    """One fixed order for everyone, as in [A+, AB-, B?]."""
-    trial_list: str | tuple[str, ...] | None = None
-    """Files, folders or patterns that hold a lab's own lists."""
-    reversal: Reversal | None = None
-    limits: Limits | None = None
-
-    @model_validator(mode="after")
-    def _one_kind(self) -> Self:
-        kinds = [kind for kind in _SETTINGS if getattr(self, kind) is not None]
-        if len(kinds) != 1:
-            problem = f"it has {' and '.join(kinds) or 'no trials'}."
-            raise InputError(problem, f"Give exactly one of: {', '.join(_SETTINGS)}.")
-        for key in _SETTINGS["stages"]:
-            if getattr(self, key) is not None and key not in _SETTINGS[kinds[0]]:
-                raise InputError(f"{key} does not apply to a {kinds[0]} design.", "Remove it.", [key])
-        if self.cues is None and kinds[0] in ("stages", "sequence"):
-            raise InputError("the key 'cues' is missing.", "List the cues, as in `cues: [A, B]`.")
-        if self.cues and len(set(self.cues)) < len(self.cues):
-            raise InputError(f"a cue is listed twice in {list(self.cues)}.", "Name each cue once.", ["cues"])
-        if self.paradigm is not None:
-            require_known("paradigm", self.paradigm, PARADIGMS, ["paradigm"])
-        return self
 
 
 class Measurement(Spec):

@@ -39,8 +39,10 @@ Correlations = dict[Name, dict[Name, Correlation]]
 class ModelSettings(Spec):
     """What a declaration states and a scenario may override."""
 
-    response: Literal["gaussian", "softmax"] | None = None
-    """How the learner's prediction becomes a response."""
+    response: str | None = None
+    """How the learner's prediction becomes a response: a stock one's name, or the path of a Python file."""
+    vary: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2)]] | None = None
+    """Parameter -> the conditions in which it has values of its own, as in {alpha: [stable, volatile]}."""
     sampling: Priors = Field(default_factory=dict)
     """The population that simulated people are drawn from."""
     correlations: Correlations | None = None

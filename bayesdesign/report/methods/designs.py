@@ -3,15 +3,16 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from bayesdesign.designs.build import build, stage_lengths
+from bayesdesign.designs.build import Materials, build, stage_lengths
 from bayesdesign.designs.cues import split_label
+from bayesdesign.designs.design import Design
 from bayesdesign.designs.exact import Exact
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
 from bayesdesign.model.trials import Array
 from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.designs import Design, Measurement, Stage
+from bayesdesign.spec.designs import Measurement, Stage
 from bayesdesign.words import clauses, counted, exact, listed, share, span
 
 _PROBES = "On a probe trial the response was scored, no outcome was given and nothing was learned."
@@ -53,7 +54,7 @@ def _staged(written: Document) -> Iterator[str]:
         stages = [_chances(design.stages[s], trials, design.cues or ()) for s, trials in zip(*stage_lengths(design))]
         yield "Each trial and its outcome were drawn at random, anew for each person."
     else:
-        schedule = build(design, Measurement())
+        schedule = build(design, Measurement(), Materials())
         assert isinstance(schedule, Exact)
         stages = [_counts(schedule.task.labels, counts) for counts in schedule.counts]
         if ((schedule.counts > 0).sum(axis=(1, 2)) > 1).any():

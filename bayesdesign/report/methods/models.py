@@ -7,13 +7,12 @@ from bayesdesign.scoring.goal import Goal
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import Spec
 from bayesdesign.spec.models import Priors
+from bayesdesign.stock import STOCK_RESPONSES
 from bayesdesign.words import exact, listed
 
-_RESPONSES = {
-    "gaussian": "Responses were normally distributed around a linear function of the model's prediction, whose "
-    "parameters were an intercept, a slope and the standard deviation sd.",
-    "softmax": "Choices followed a softmax of the options' values, with the inverse temperature beta.",
-}
+
+def _response(name: str) -> str:
+    return STOCK_RESPONSES[name].description if name in STOCK_RESPONSES else f"Responses were as defined in {name}."
 
 
 def goals(scenario: Document) -> dict[str, Goal]:
@@ -61,7 +60,7 @@ def named(name: str, entry: Document) -> str:
     found = stock(entry["use"])
     if found is None:
         return f"{name} (defined in {entry['use'].rpartition('/')[2].removeprefix('python:')})"
-    description = getattr(found.settings, "description", "")
+    description = found.description if found.layers[1:] else ""
     if description.startswith(("Delta", "No ")):
         description = description[0].lower() + description[1:]
     return f"{name} ({description})" if description else name
@@ -70,7 +69,7 @@ def named(name: str, entry: Document) -> str:
 def introduced(entries: Document) -> list[str]:
     """What the models are, and how they respond."""
     verb = "The model was" if len(entries) == 1 else "The models were"
-    responses = dict.fromkeys(_RESPONSES[entry["response"]] for entry in entries.values())
+    responses = dict.fromkeys(_response(entry["response"]) for entry in entries.values())
     return [f"{verb} {listed(named(name, entry) for name, entry in entries.items())}.", *responses]
 
 

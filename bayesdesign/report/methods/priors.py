@@ -9,13 +9,15 @@ from typing import Any
 
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.models import Found, find_model, stock_models
-from bayesdesign.model.priors import Domain, Prior
-from bayesdesign.model.responses import REAL, RESPONSES, SMALLEST_SD
+from bayesdesign.model.functions import REAL, Domain
+from bayesdesign.model.priors import Prior
+from bayesdesign.model.response import SMALLEST_NOISE
 from bayesdesign.model.scale import neutral_value
 from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.models import NEUTRAL, Distribution
+from bayesdesign.stock import STOCK_RESPONSES
 from bayesdesign.words import clauses, exact, listed, were
 
 _FAMILIES = {
@@ -78,14 +80,14 @@ class Wording:
     @classmethod
     def of(cls, entry: Document, stored: Document, losses: frozenset[bool] = frozenset([False])) -> "Wording":
         """From a scenario's entry for a model, and whatever the run stored about it."""
-        ranges = dict(RESPONSES[entry["response"]].domains)
+        ranges = dict(STOCK_RESPONSES[entry["response"]].domains) if entry["response"] in STOCK_RESPONSES else {}
         if "ranges" in stored:
             ranges |= _domains(stored["ranges"])
         elif found := stock(entry["use"]):
             ranges |= dict(found.learner.domains)
         bounds = dict(ranges)
         if "fitting" not in stored and entry["response"] == "gaussian":
-            bounds["sd"] = (SMALLEST_SD, math.inf)
+            bounds["sd"] = (SMALLEST_NOISE, math.inf)
         neutral = {name: spec for name, spec in entry["fitting"].items() if spec == NEUTRAL and len(losses) > 1}
         fitting = {**(stored.get("fitting") or entry["fitting"]), **neutral}
         return cls(ranges, bounds | _domains(stored.get("bounds", {})), fitting, losses)

@@ -1,0 +1,147 @@
+"""A choice task, stock or own, as a schedule."""
+
+import pickle
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.designs.drawn import Drawn, as_trials, in_rows
+from bayesdesign.designs.limits import breaches, check_suits
+from bayesdesign.designs.randomness import Random
+from bayesdesign.engine.blame import blamed
+from bayesdesign.engine.rule import Rule, trace_rule
+from bayesdesign.errors import InputError
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.scale import Scale, converted
+from bayesdesign.model.task_kind import TaskKind
+from bayesdesign.model.trials import OFFERED, Task, Trials
+from bayesdesign.spec import limits as largest
+from bayesdesign.spec.designs import Limits, Measurement
+
+EXAMPLE_TRIALS = 20_000  # over all the lists that a task is looked at on
+_REMEDY = "Correct that line. `random` gives arrays with the people on their first axis."
+
+
+@dataclass(frozen=True)
+class _Drawer:
+    """Calls a task's draw function. It is sent to workers with that function's code, as they have no user's files."""
+
+    function: Any
+    settings: Any
+    max_run: int | None
+
+    def __call__(self, draws: Draws, conditions: tuple[str, ...] | None) -> Drawn:
+        try:
+            with blamed(self.function, _REMEDY):
+                return as_trials(self.function(self.settings, Random(draws, self.max_run)), draws.count, conditions)
+        except InputError as error:
+            if isinstance(cause := error.__cause__, InputError) and cause.at:  # the design's fault, not the code's
+                raise cause from None
+            raise
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return _unpacked, (cloudpickle.dumps((self.function, self.settings, self.max_run)),)
+
+
+def _unpacked(content: bytes) -> _Drawer:
+    return _Drawer(*pickle.loads(content))
+
+
+@dataclass(frozen=True)
+class ChoiceTask:
+    """``scale`` leads from the outcomes that a model meets back to the task's own. ``kind`` stays in this process."""
+
+    task: Task
+    length: int
+    drawer: _Drawer
+    written_rule: Rule | None
+    kind: TaskKind = field(compare=False)
+    scale: Scale = field(default_factory=Scale)
+
+    @classmethod
+    def within(cls, kind: TaskKind, settings: Any, limits: Limits) -> "ChoiceTask":
+        """The schedule, if its lists are sound and keep the limits."""
+        check_suits(limits, Task.choice(1, 2))
+        drawer = _Drawer(kind.draw.code, settings, limits.max_run)
+        alone = drawer(Draws(0, 1, 1), None).trials
+        drawn = drawer(_example_draws(alone.type.shape[1]), None)
+        with blamed(kind.draw.code):
+            task = _task_of(kind, settings, drawn)
+            _require_own_numbers(alone, drawn.trials[1:2])
+        for breach in breaches(limits, task, drawn.trials, Measurement()):
+            raise breach.error()
+        rule = None
+        if kind.reaction and kind.stated("reacts", settings, True):
+            outcomes = (f"outcome_{k}" for k in range(drawn.trials.outcome.shape[2]))
+            rule = trace_rule(kind.reaction, settings, replace(task, columns=(*drawn.trials.columns, *outcomes)))
+        return cls(task, alone.type.shape[1] * task.steps, drawer, rule, kind)
+
+    @property
+    def settings(self) -> Any:
+        return self.drawer.settings
+
+    @cached_property
+    def rule(self) -> Rule | None:
+        return self.written_rule.scaled(self.scale) if self.written_rule else None
+
+    @cached_property
+    def lists(self) -> Trials:
+        """Some lists as examples, with their outcomes as a model meets them."""
+        trials = self.draw(_example_draws(self.length))
+        return replace(trials, outcome=self.scale.to_model(trials.outcome)) if self.written_rule else trials
+
+    def rescaled(self, scale: Scale, losses: bool) -> "ChoiceTask":
+        """The same task with its outcomes put on a scale."""
+        return replace(self, scale=scale, task=replace(self.task, losses=losses))
+
+    def draw(self, draws: Draws) -> Trials:
+        """A rule reads the outcomes as they were drawn, and scales what it gives."""
+        trials = in_rows(self.drawer(draws, self.task.conditions).trials, self.task.steps)
+        if self.scale == Scale():
+            return trials
+        outcome = trials.outcome if self.written_rule else self.scale.to_model(trials.outcome)
+        return replace(trials, outcome=outcome, columns=converted(trials.columns, self.scale.to_model))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker only draws."""
+        return {key: value for key, value in self.__dict__.items() if key not in ("kind", "lists", "rule")}
+
+
+def _example_draws(length: int) -> Draws:
+    return Draws(0, 0, int(np.clip(EXAMPLE_TRIALS // length, 7, 61)))
+
+
+def _task_of(kind: TaskKind, settings: Any, drawn: Drawn) -> Task:
+    trials = drawn.trials
+    options = kind.stated("options", settings, trials.outcome.shape[2])
+    stimuli, steps = kind.stated("stimuli", settings, int(trials.type.max()) + 1), kind.stated("steps", settings, 1)
+    if not (2 <= options <= largest.OPTIONS and trials.type.max() < stimuli <= largest.CUES and steps in (1, 2)):
+        remedy = f"Keep to 2 to {largest.OPTIONS} options, {largest.CUES} stimuli counted from 0, and 1 or 2 steps."
+        raise InputError(f"the task has {options} options, {stimuli} stimuli and {steps} steps.", remedy)
+    if options != trials.outcome.shape[2] and not kind.reaction:
+        raise InputError(f"it draws {trials.outcome.shape[2]} outcomes for {options} options.", "Draw one for each.")
+    hidden = kind.stated("hidden", settings, ())
+    columns = tuple(name for name in trials.columns if name not in hidden and name.rpartition("_")[0] not in hidden)
+    task = replace(Task.choice(stimuli, options), columns=columns, conditions=drawn.conditions, steps=steps)
+    if task.has(OFFERED) and not np.any([trials.columns[name] for name in task.numbered(OFFERED)], axis=0).all():
+        raise InputError("on some trial no option is on offer.", "Offer at least one.")
+    if np.nanmax(trials.response, initial=0) >= options:
+        raise InputError("a forced choice is not among the options.", "Count them from 0, and use -1 for none.")
+    return task
+
+
+def _require_own_numbers(alone: Trials, among_others: Trials) -> None:
+    pairs = [(alone.type, among_others.type), (alone.outcome, among_others.outcome)]
+    pairs += [
+        (column, among_others.columns.get(name, np.empty(0)))
+        for name, column in alone.columns.items()
+        if name != "condition"
+    ]
+    for first, second in pairs:
+        if np.shape(first) != np.shape(second) or not np.allclose(first, second, equal_nan=True):
+            remedy = "Take every random number from `random`, and never mix numbers along the people's axis."
+            raise InputError("a person's trials change when they are drawn again, or beside other people's.", remedy)

@@ -1,0 +1,93 @@
+"""What every way of adding up a likelihood provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from bayesdesign.engine.equations import Equations
+from bayesdesign.engine.fields import SCORE, variable
+from bayesdesign.engine.llvm import Switch
+from bayesdesign.engine.symbols import Value, is_constant
+from bayesdesign.engine.traced import Traced, value_of
+from bayesdesign.model.priors import Prior
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What is being fitted. Derivatives are wanted by the first ``count`` inputs.
+
+    ``bind`` writes expressions over the model's parameters as expressions over the inputs. ``tangents[j]`` has each
+    leaf's derivative by input j, the signals' included.
+    """
+
+    priors: dict[str, Prior]
+    inputs: Sequence[str]
+    count: int
+    bind: Callable[[Iterable[Value]], list[Value]]
+    tangents: list[dict[bytes, Value]]
+
+    def slope(self, signal: str, j: int) -> Any:
+        """A signal's derivative by input j."""
+        known = variable(signal).node.digest in self.tangents[j]
+        return variable(f"{signal}/{j}") if known else np.float64(0)
+
+
+@dataclass(frozen=True)
+class Totals:
+    """The steps that follow the signals on each trial, and the negative log-likelihood that they lead to."""
+
+    steps: list[Switch]
+    value: Any
+    gradient: list[Any]
+    curvature: list[list[Any]]
+    solved: dict[str, Any] = field(default_factory=dict)
+    initial: dict[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Path(ABC):
+    """A way to add up one model's likelihood."""
+
+    equations: Equations
+
+    def is_exact(self) -> bool:
+        """Whether it gives this model's likelihood."""
+        return True
+
+    def solvable(self) -> list[str]:
+        """The parameters that it finds in closed form."""
+        return []
+
+    @abstractmethod
+    def signals(self) -> Switch:
+        """The step that sets what ``totals`` needs to know of the learner."""
+
+    @abstractmethod
+    def totals(self, fit: Fit) -> Totals:
+        """The rest of the loop."""
+
+
+class Sums:
+    """Terms that are added up over the scored trials."""
+
+    def __init__(self) -> None:
+        self.terms: dict[str, Any] = {}
+
+    def of(self, name: str, term: Any) -> Any:
+        """The sum of ``term``."""
+        if is_constant(value_of(term), 0):
+            return np.float64(0)
+        self.terms[name] = term
+        return variable(name)
+
+    def case(self) -> dict[str, Value]:
+        """The assignments that add one trial's terms."""
+        return {name: value_of(variable(name) + term) for name, term in self.terms.items()}
+
+
+def when_scored(case: dict[str, Value]) -> Switch:
+    """A step that is taken on scored trials."""
+    return Switch(value_of(1.0 * (Traced(SCORE) < 0)), [case])

@@ -1,0 +1,91 @@
+"""The probabilistic reversal task, as in COMPASS (Beeckmans et al. 2023).
+
+Stimuli come equally often, in shuffled order, and exactly one option is rewarded on each trial. After b reversals,
+stimulus s's correct option is (s + b) modulo the options. It is the rewarded one on exactly
+round(trials * reward_probability) shuffled trials. On the rest, one of the other options is.
+"""
+
+import math
+from typing import Annotated, Any, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError
+from bayesdesign.spec import limits
+from bayesdesign.spec.base import Count, Probability, Spec, TrialCount, Whole
+from bayesdesign.spec.designs import Options
+
+example = {"trials": 80, "reversals": 3, "reward_probability": 0.8, "stimuli": 2}
+options_rotate = True
+
+
+class Reversal(Spec):
+    """A choice task in which each stimulus's correct option changes, at evenly spaced trials or at a criterion."""
+
+    trials: TrialCount
+    reversals: Count | None = None
+    reverse_every: TrialCount | None = None
+    reverse_after: TrialCount | None = None
+    """The correct option changes after this many correct choices in a row."""
+    reward_probability: Probability
+    """The share of trials on which the correct option is the rewarded one."""
+    stimuli: Annotated[Whole, Field(ge=1, le=limits.CUES)] = 1
+    options: Options = 2
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if [self.reversals, self.reverse_every, self.reverse_after].count(None) != 2:
+            problem = "it needs exactly one of reversals, reverse_every and reverse_after."
+            raise InputError(problem, "Write `reversals: 0` for none.")
+        if self.reversals is not None and self.reversals >= self.trials:
+            problem = f"{self.reversals} reversals do not fit into {self.trials} trials."
+            raise InputError(problem, "Use fewer reversals than trials.", ["reversals"])
+        return self
+
+
+settings = Reversal
+
+
+def ranges(written: dict[str, Any]) -> dict[str, tuple[float, float]]:
+    most = written["trials"] if isinstance(written.get("trials"), int) else 400
+    return {
+        "trials": (20, 400),
+        "reversals": (0, math.ceil(most / 4)),
+        "reverse_every": (min(4, most), most),
+        "reverse_after": (2, 15),
+        "reward_probability": (0.5, 1),
+        "stimuli": (1, 4),
+        "options": (2, 4),
+    }
+
+
+def stimuli(s: Reversal) -> int:
+    return s.stimuli
+
+
+def draw(s: Reversal, random: Any) -> dict[str, Any]:
+    trial = np.arange(s.trials)
+    block = trial // s.reverse_every if s.reverse_every else trial * ((s.reversals or 0) + 1) // s.trials
+    stimulus = random.stimuli(s.trials, np.ones(s.stimuli))
+    shift = random.shuffled(1 * (trial >= round(s.trials * s.reward_probability)), stream="outcome")
+    if s.options > 2:
+        shift *= 1 + (random.uniform(s.trials, stream="other option") * (s.options - 1)).astype(np.int64)
+    rewards = np.eye(s.options, dtype=bool).take(stimulus + block % s.options + shift, axis=1, mode="wrap")
+    return {"stimulus": stimulus, "outcomes": rewards.transpose(1, 2, 0), "stage": block}
+
+
+def reacts(s: Reversal) -> bool:
+    return s.reverse_after is not None
+
+
+def initial(s: Reversal) -> dict[str, Any]:
+    return {"reversals": 0.0, "run": 0.0}
+
+
+def answer(s: Reversal, state: dict[str, Any], choice: int, trial: Any) -> tuple[Any, dict[str, Any]]:
+    as_drawn = (choice - state["reversals"]) % s.options
+    run = np.where(as_drawn == trial.stimulus % s.options, state["run"] + 1, 0)
+    reverses = run >= s.reverse_after
+    outcome = (np.arange(s.options) == as_drawn) @ trial.outcomes
+    return outcome, {"reversals": state["reversals"] + 1.0 * reverses, "run": np.where(reverses, 0, run)}
