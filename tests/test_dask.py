@@ -14,6 +14,7 @@ from distributed import Client, LocalCluster
 
 import bayesdesign as bd
 from tests.helpers import COMMAND, REVERSAL, ROOT, save, two_models
+from tests.test_own_tasks import ERROR, iowa
 
 
 def test_a_users_model_gives_the_same_answer_on_dask_with_a_worker_killed():
@@ -36,6 +37,13 @@ def test_a_users_model_gives_the_same_answer_on_dask_with_a_worker_killed():
         assert killed
         data = bd.simulate(scenario, model="a", participants=30)
         assert bd.fit(scenario, data, scheduler=client).document == bd.fit(scenario, data).document
+
+
+def test_a_users_task_travels_to_workers_that_lack_its_file():
+    scenario = iowa() | {"goals": {"g": ERROR}, "simulations": 100}
+    cluster = LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, silence_logs=50)
+    with cluster:
+        assert bd.evaluate(scenario, scheduler=cluster.scheduler_address).designs == bd.evaluate(scenario).designs
 
 
 def test_an_unreachable_scheduler_is_a_clear_error():

@@ -26,7 +26,10 @@ class Drawn:
 def as_trials(result: Any, people: int, conditions: tuple[str, ...] | None = None) -> Drawn:
     """``conditions`` are by default those that occur, in order."""
     if not isinstance(result, Mapping) or "outcomes" not in result:
-        raise InputError(f"it returns {shorten(result)}.", 'Return a dict of columns, such as {"outcomes": ...}.')
+        raise InputError(
+            f"it returns {shorten(list(result)) if isinstance(result, Mapping) else type(result).__name__}.",
+            'Return a dict of columns, such as {"outcomes": ...}.',
+        )
     given, outcomes = dict(result), np.asarray(result["outcomes"])
     if outcomes.ndim not in (2, 3) or not 1 <= outcomes.shape[-2] <= limits.TRIALS:
         remedy = f"Make it people x trials x options, or trials x options, with 1 to {limits.TRIALS:,} trials."

@@ -30,7 +30,7 @@ def checked_simulator(model: Model, schedule: Schedule) -> Simulator:
     compiled = compile_model(model, schedule.task)
     simulator = compiled.simulator(schedule.rule if isinstance(schedule, ChoiceTask) else None)
     reacts, own = isinstance(schedule, ChoiceTask) and schedule.rule, model.response.name not in STOCK_RESPONSES
-    if (reacts or own) and simulator.kernel.text not in _passed:
+    if (reacts or own) and (key := compiled.fingerprint + simulator.kernel.text) not in _passed:
         draws = Draws(0, 0, max(CHECKED_TRIALS // schedule.length, 2) if own else 2)
         parameters, planned = model.sampling.values(model.sampling.scores(draws)), schedule.draw(draws)
         trials, diverged = simulator(parameters, planned, draws)
@@ -40,7 +40,7 @@ def checked_simulator(model: Model, schedule: Schedule) -> Simulator:
             problem = f"the response {model.response.name} does not draw from the distribution that it states."
             remedy = "Make sample(), mean() and log_probability() describe one distribution, constants included."
             raise InputError(problem, remedy, source=source_of(model.response.sample.code))
-        _passed.add(simulator.kernel.text)
+        _passed.add(key)
     return simulator
 
 
