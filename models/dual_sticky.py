@@ -11,16 +11,18 @@ def initial(p, task):
     return {"q": np.full((task.cues, task.options), start), "last": np.zeros(task.options)}
 
 
-def predict(p, state, cues):
-    return cues @ state["q"]
+def predict(p, state, cues, trial):
+    return (cues @ state["q"]) * trial.magnitudes  # these are 1 unless the task shows them
 
 
 def bias(p, state, cues):
     return p.stickiness * state["last"]
 
 
-def update(p, state, cues, choice, outcome):
-    q, stimulus = state["q"], cues.argmax()
-    delta = outcome - q[stimulus, choice]
-    q[stimulus, choice] += np.where(delta > 0, p.alpha_pos, p.alpha_neg) * delta
+def update(p, state, cues, choice, outcome, trial):
+    q, stimulus, outcomes = state["q"], cues.argmax(), trial.outcomes
+    if trial.has("magnitudes"):  # learn the chance of a payout
+        outcomes = np.sign(outcomes * trial.magnitudes)
+    delta = outcomes - q[stimulus]
+    q[stimulus] += np.where(delta > 0, p.alpha_pos, p.alpha_neg) * delta * trial.seen
     return {"q": q, "last": np.eye(q.shape[1])[choice]}

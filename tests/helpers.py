@@ -8,8 +8,10 @@ from pathlib import Path
 import pytest
 
 import bayesdesign as bd
+from bayesdesign.files.models import stock_models
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Task
 
 ROOT = Path(__file__).parents[1]
 REFERENCE = ROOT / "tests" / "reference"
@@ -17,8 +19,7 @@ PUBLIC_DATA = ROOT.parent / "shared" / "data"
 REFERENCE_FITS = ROOT.parent / "shared" / "reference" / "fits"
 needs_public_data = pytest.mark.skipif(not PUBLIC_DATA.is_dir(), reason="the public data sets are not at hand")
 
-CONDITIONING = ["rw", "krw", "rwph_v", "rwph_a", "rwph_va", "baseline_gaussian"]
-CHOICE = ["rw_softmax", "rw_softmax_dual", "rw_softmax_sticky", "baseline_softmax", "dual_sticky"]
+SINGLE_CUES = {"notation": "12A+/4A-/4B+/12B- | 4A+/12A-/12B+/4B- | 2A?/2B?"}
 COMPOUNDS = {"notation": "8A+/4A-/6B-/6AB+ | 6A-/8B+/6AB- | 2A?/2B?"}
 REVERSAL = {"reversal": {"trials": 80, "reversals": 3, "reward_probability": 0.8, "stimuli": 2}}
 COMMAND = [sys.executable, "-m", "bayesdesign"]
@@ -33,7 +34,7 @@ def uniform(lower, upper):
 
 
 def one_model(use, design=None, **entry):
-    design = design or (REVERSAL if use in CHOICE else COMPOUNDS)
+    design = design or (REVERSAL if use in CHOICE else SINGLE_CUES if use in NO_COMPOUNDS else COMPOUNDS)
     return {"models": {"m": {"use": use, **entry}}, "designs": {"d": design}}
 
 
@@ -44,6 +45,14 @@ def two_models(**parts):
 
 def setup_of(scenario):
     return Loaded(read_scenario(scenario)).setup
+
+
+STOCK = setup_of({"models": {name: {"use": name} for name in stock_models()}}).models
+WITH_COMPOUNDS = Task(("A", "B"), ((0,), (1,), (0, 1)))
+CONDITIONING = [name for name, model in STOCK.items() if model.suits(WITH_COMPOUNDS)]
+NO_COMPOUNDS = [name for name, model in STOCK.items() if not model.response.choices and name not in CONDITIONING]
+# Those that make plain choices, one a trial.
+CHOICE = [name for name, model in STOCK.items() if model.suits(Task.choice(2, 2)) and not model.response.columns]
 
 
 def drawn(design, people, seed=0, **measurement):

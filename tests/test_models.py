@@ -1,17 +1,180 @@
 """Every stock model against the textbook equations, and priors against SciPy."""
 
+from dataclasses import replace
+
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import optimize, special, stats
 
 import bayesdesign as bd
+from bayesdesign import learners
+from bayesdesign.engine.compiled import compile_model
+from bayesdesign.inference.point import PointFitter
+from bayesdesign.model.discovery import modules_in
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Task, Trials
+from bayesdesign.simulation.agreement import agrees
 from tests import textbook
-from tests.helpers import CHOICE, CONDITIONING, normal, one_model, setup_of, uniform
+from tests.helpers import (
+    CHOICE,
+    CONDITIONING,
+    NO_COMPOUNDS,
+    ROOT,
+    STOCK,
+    WITH_COMPOUNDS,
+    normal,
+    one_model,
+    setup_of,
+    uniform,
+)
+
+LENGTH = 120
 
 
-@pytest.mark.parametrize("model", CONDITIONING + CHOICE)
+def choice_task(options, *stems):
+    columns = tuple(f"{stem}_{k}" for stem in stems for k in range(options))
+    return replace(Task.choice(2, options), columns=columns)
+
+
+TASKS = {
+    "compounds": WITH_COMPOUNDS,
+    "single cues": Task(("A", "B"), ((0,), (1,))),
+    "plain": choice_task(2),
+    "full feedback": choice_task(2, "feedback"),
+    "magnitudes": choice_task(2, "magnitude"),
+    "limited offer": choice_task(3, "offered"),
+    "all at once": choice_task(3, "feedback", "offered", "magnitude"),
+    "two steps": replace(Task.choice(3, 2), steps=2),
+}
+
+
+def contract_cases():
+    """Every model on every task that it accepts. Each model's last task is in the quick tests."""
+    for name, model in STOCK.items():
+        accepted = [kind for kind, task in TASKS.items() if model.suits(task)]
+        assert accepted, f"Add a task that {name} accepts."
+        for kind in accepted:
+            yield pytest.param(name, kind, marks=[] if kind == accepted[-1] else [pytest.mark.slow])
+
+
+def planned_trials(task, people):
+    """Chances of reward that reverse halfway, and some trials without feedback."""
+    random, shape = np.random.default_rng(0), (people, LENGTH, task.options or 1)
+    types, probe = random.integers(len(task.types), size=shape[:2]), random.random(shape[:2]) < 0.05
+    good = (types[..., None] + np.arange(shape[2]) + (np.arange(LENGTH)[:, None] >= LENGTH / 2)) % 2
+    outcomes = 1.0 * (random.random(shape) < 0.2 + 0.6 * good)
+    by_option = {"offered": np.ones(shape), "magnitude": random.uniform(0.1, 1, shape)}
+    if task.has("offered"):
+        by_option["offered"] = 1.0 * (random.integers(shape[2] + 1, size=(*shape[:2], 1)) != np.arange(shape[2]))
+    if task.has("magnitudes"):
+        outcomes *= by_option["magnitude"]
+    shown = (random.random((*shape[:2], 1)) < 0.7) & (by_option["offered"] > 0)
+    by_option["feedback"] = np.where(shown, outcomes, np.nan)
+    if task.steps == 2:
+        types = np.where(np.arange(LENGTH) % 2, 1 + types % 2, 0)
+        outcomes, probe = outcomes * (types > 0)[..., None], False
+    trials = Trials.planned(types, outcomes if task.options else outcomes[..., 0], probe, 0 * types)
+    columns = {f"{stem}_{k}": values[..., k] for stem, values in by_option.items() for k in range(shape[2])}
+    return replace(trials, columns={name: columns[name] for name in task.columns})
+
+
+def as_rows(task, own):
+    shown = {"stimulus": own.type, "choice": own.response}
+    if not task.options:
+        shown = {"cue": np.array(task.labels)[own.type], "response": own.response}
+    return pd.DataFrame({**shown, "outcome": own.outcome, "probe": ~own.learns, **own.columns})
+
+
+def test_every_learner_has_a_stock_model():
+    assert set(modules_in(learners)) <= {model.learner.name for model in STOCK.values()}
+
+
+@pytest.mark.parametrize(("name", "kind"), list(contract_cases()))
+def test_a_stock_model_simulates_scores_and_fits_as_the_textbook_says(name, kind):
+    model, task, draws = STOCK[name].settled(losses=False), TASKS[kind], Draws(0, 0, 200)
+    compiled, truth = compile_model(model, task), model.sampling.values(model.sampling.scores(draws))
+    trials, diverged = compiled.simulator(None)(truth, planned_trials(task, 200), draws)
+    assert not diverged.any()
+    assert agrees(compiled, truth, trials)
+
+    at_truth = compiled.follow(truth, trials).loglik.sum(axis=1)
+    fitter = PointFitter.of(compiled, model.fitting, False, "bic", False)
+    fits = fitter(trials[:12], compiled.layout.pack(trials[:12]), Draws(0, 0, 12))
+    assert (fits.loglik >= at_truth[:12] - 1e-6).all()
+    for person in range(3):
+        p, rows = dict(zip(model.names, truth[person])), as_rows(task, trials[person])
+        assert at_truth[person] == pytest.approx(textbook.loglik(name, p, rows, task.options), abs=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("name", "task", "reason"),
+    [
+        ("volatile_kalman", WITH_COMPOUNDS, "compounds"),
+        ("binary_hgf", WITH_COMPOUNDS, "compounds"),
+        ("binary_hgf_softmax", replace(TASKS["plain"], losses=True), "losses"),
+        ("go_no_go", TASKS["limited offer"], "two options"),
+        ("go_no_go", TASKS["magnitudes"], "magnitudes"),
+        ("two_step_hybrid", replace(TASKS["two steps"], columns=("feedback_0", "feedback_1")), "forgone"),
+    ],
+)
+def test_a_model_says_why_it_refuses_a_task(name, task, reason):
+    with pytest.raises(bd.InputError, match=reason):
+        compile_model(STOCK[name], task)
+
+
+def followed(name, p, outcomes):
+    """A conditioning model on one cue with these outcomes."""
+    compiled, outcomes = compile_model(STOCK[name], Task(("A",), ((0,),))), np.array([outcomes], float)
+    planned = Trials.planned(np.zeros(outcomes.shape, int), outcomes, False, 0)
+    row = np.array([[(p | {"intercept": 0, "slope": 1, "sd": 1.0})[each] for each in compiled.names]])
+    return compiled, row, planned
+
+
+HGF = {"omega2": -1.5, "omega3": -2, "kappa": 1.2, "m2_0": 0.3, "s2_0": 0.8, "m3_0": 0.4, "s3_0": 1.5}
+
+
+def test_the_hgf_gives_pyhgfs_predictions():
+    """The numbers are from pyhgf 0.2.12, with its standard update."""
+    compiled, row, planned = followed("binary_hgf", HGF, [int(digit) for digit in "111011110100001000101111"])
+    found = compiled.follow(row, replace(planned, response=planned.outcome)).predictions[0, 0]
+    assert found[[0, 1, 4, 9, 14, 20, 23]] == pytest.approx(
+        [0.57444252, 0.66479624, 0.603199, 0.65098374, 0.23296936, 0.29033101, 0.71095135], abs=1e-7
+    )
+
+
+def test_a_negative_precision_in_the_hgf_is_diverged_and_impossible():
+    wild, outcomes = HGF | {"omega2": 1, "omega3": 1}, [1] * 20 + [0] * 20
+    compiled, row, planned = followed("binary_hgf", wild, outcomes)
+    answered = replace(planned, response=planned.outcome)
+    rows = as_rows(compiled.task, answered[0])
+    impossible = np.isnan(list(textbook.equations("binary_hgf")(wild, textbook.trials_of(rows))))
+    assert impossible.any()
+    np.testing.assert_array_equal(~np.isfinite(compiled.follow(row, answered).loglik[0]), impossible)
+    assert compiled.simulator(None)(row, planned, Draws(0, 0, 1))[1].all()
+
+    data = rows.assign(participant=1, response=rows["outcome"] + np.sin(np.arange(40)) / 5, probe=0)
+    (fit,) = bd.fit({"models": {"m": {"use": "binary_hgf"}}}, data)["fits"]
+    assert fit["loglik"] == pytest.approx(textbook.loglik("binary_hgf", fit["parameters"], data))
+
+
+@pytest.mark.parametrize("name", ["go_no_go", "two_step", "diffusion"])
+def test_the_textbook_gives_the_reference_likelihoods(name):
+    if not (path := ROOT.parent / "shared" / "reference" / "likelihoods" / f"{name}.yaml").is_file():
+        pytest.skip("the reference likelihoods are not at hand")
+    study = setup_of(path)
+    (model,), (entry,) = study.models.values(), study.scenario.models.values()
+    p = {key: prior.lower for key, prior in zip(model.names, model.fitting)}
+    for _, rows in pd.read_csv(path.with_suffix(".csv")).groupby("participant"):
+        expected = rows["loglik"].sum()
+        if "state" in rows:
+            second = rows.assign(stimulus=1 + rows["state"], choice=rows["second_choice"])
+            rows = pd.concat([rows.assign(stimulus=0), second]).sort_index(kind="stable")
+        assert textbook.loglik(entry.use, p, rows) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("model", CONDITIONING + NO_COMPOUNDS + CHOICE)
 def test_the_likelihood_is_the_textbooks_with_probes_and_missed_trials(model):
     scenario = one_model(model) | {"measurement": {"missed": 0.1}}
     simulation = bd.simulate(scenario, participants=4)
@@ -22,7 +185,8 @@ def test_the_likelihood_is_the_textbooks_with_probes_and_missed_trials(model):
         assert fit["scored"] == rows["choice" if model in CHOICE else "response"].notna().sum()
 
 
-@pytest.mark.parametrize("model", CONDITIONING + CHOICE)
+@pytest.mark.slow
+@pytest.mark.parametrize("model", CONDITIONING + NO_COMPOUNDS + CHOICE)
 def test_the_fit_is_a_maximum_that_beats_the_truth(model):
     scenario = one_model(model)
     simulation, free = bd.simulate(scenario, participants=12), len(setup_of(scenario).models["m"].free)

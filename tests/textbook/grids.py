@@ -1,43 +1,15 @@
-"""The stock models' likelihoods as the papers write them, in plain NumPy and with no code from the product."""
+"""The delta rule on a plain task, over whole grids of parameters at once."""
 
 import numpy as np
-from scipy import special, stats
-
-
-def signals(model, p, x, us, learns):
-    """A conditioning model's signal before each trial."""
-    w, a = np.full(x.shape[1], p.get("w0", 0.0)), np.full(x.shape[1], p.get("alpha0", 0.0))
-    cov, found = np.exp(p.get("log_prior_var", 0)) * np.eye(len(w)), []
-    mix = {"rwph_a": 0, "rwph_va": p.get("mix")}.get(model, 1)
-    for cues, outcome, teaches in zip(x, us, learns):
-        found.append(cues @ (mix * w + (1 - mix) * a))
-        delta = outcome - cues @ w
-        if not teaches or model == "baseline_gaussian":
-            continue
-        if model == "rw":
-            w = w + p["alpha"] * delta * cues
-        elif model == "krw":
-            cov = cov + np.exp(p["log_diffusion_var"]) * np.eye(len(w))
-            gain = cov @ cues / (cues @ cov @ cues + np.exp(p["log_outcome_var"]))
-            w, cov = w + gain * delta, cov - np.outer(gain, cues @ cov)
-        else:
-            w = w + p["kappa"] * a * delta * cues
-            a = np.where(cues > 0, np.minimum(1, p["eta"] * abs(delta) + (1 - p["eta"]) * a), a)
-    return np.array(found)
+from scipy import special
 
 
 def _probes(rows):
     return rows["probe"].to_numpy() == 1 if "probe" in rows else np.zeros(len(rows), bool)
 
 
-def conditioning_loglik(model, p, rows):
-    x = np.array([[float(cue in label) for cue in "AB"] for label in rows["cue"]])
-    mean = p["intercept"] + p["slope"] * signals(model, p, x, rows["outcome"], ~_probes(rows))
-    return np.nansum(stats.norm.logpdf(rows["response"], mean, p["sd"]))
-
-
 def choice_loglik(p, rows, options=2):
-    """Any stock choice model. Parameters may be arrays of one shape, for a whole grid at once."""
+    """Parameters may be arrays of one shape."""
     shape = np.broadcast(*p.values(), 0).shape
     q, total, last = np.zeros((8, options, *shape)) + p.get("q0", 0.5), 0, None
     stimuli = rows["stimulus"] if "stimulus" in rows else [0] * len(rows)
@@ -54,10 +26,6 @@ def choice_loglik(p, rows, options=2):
             q[stimulus, choice] += np.where(delta > 0, p.get("alpha_pos", rate), p.get("alpha_neg", rate)) * delta
             last = choice
     return total
-
-
-def loglik(model, p, rows):
-    return float(choice_loglik(p, rows) if "choice" in rows else conditioning_loglik(model, p, rows))
 
 
 def softmax_profile(rows, rates=400):

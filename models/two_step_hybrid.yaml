@@ -1,0 +1,21 @@
+description: Model-based and model-free learning in the two-step task
+learner: two_step_hybrid
+response: softmax
+
+sampling:
+  alpha: {dist: Uniform, lower: 0, upper: 1}
+  weight: {dist: Uniform, lower: 0, upper: 1}
+  trace: {dist: Uniform, lower: 0, upper: 1}
+  stickiness: {dist: Uniform, lower: 0, upper: 1}
+  common: 0.7  # what people believe: change it with the task's
+  q0: neutral  # 0.5, or 0 in a task with losses
+  beta: {dist: Uniform, lower: 1, upper: 10}
+
+fitting:  # mle uses the bounds alone; map and pymc also use the shapes
+  alpha: {dist: Uniform, lower: 0, upper: 1}
+  weight: {dist: Uniform, lower: 0, upper: 1}
+  trace: {dist: Uniform, lower: 0, upper: 1}
+  stickiness: {dist: TruncatedNormal, mu: 0, sigma: 2, lower: -10, upper: 10}
+  common: 0.7
+  q0: neutral
+  beta: {dist: TruncatedNormal, mu: 0, sigma: 10, lower: 0, upper: 100}
