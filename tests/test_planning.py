@@ -3,8 +3,8 @@
 import pytest
 
 import bayesdesign as bd
-from bayesdesign.planning import plan
 from bayesdesign.search import aim
+from bayesdesign.simulation import evaluate
 from tests.helpers import COMPOUNDS, drawn, normal, one_model, two_models
 
 FREE = {
@@ -19,9 +19,9 @@ WEAK = {"d": {"notation": "20AB+ | 20A+"}}
 
 def test_a_search_beats_a_weak_design_on_simulations_that_it_never_saw(monkeypatch):
     seeds = {"glance": set(), "score": set()}
-    glance, score = aim.glance, plan.score
+    glance, score = aim.glance, evaluate.score
     monkeypatch.setattr(aim, "glance", lambda *a: seeds["glance"].add(a[4]) or glance(*a))
-    monkeypatch.setattr(plan, "score", lambda *a: seeds["score"].add(a[2]) or score(*a))
+    monkeypatch.setattr(evaluate, "score", lambda *a: seeds["score"].add(a[2]) or score(*a))
     result = bd.run(two_models(designs=WEAK, search=SEARCH, simulations=200), out="out")
     assert [row["verdict"] for row in result["search"]["comparisons"]] == ["better"]
     assert seeds["glance"] and not seeds["glance"] & seeds["score"]
