@@ -1,6 +1,6 @@
 """Numbers with their 95% intervals."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from bayesdesign.scoring.record import Record
 
@@ -28,9 +28,6 @@ class Estimate(Record):
         """The interval's upper end, where it is known to exist."""
         assert self.interval is not None and self.interval[1] is not None
         return self.interval[1]
-
-    def __getitem__(self, key: str) -> Any:
-        return self.stored()[key]
 
 
 class Share(Estimate):
