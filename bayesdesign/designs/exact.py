@@ -1,5 +1,6 @@
 """Designs with fixed counts, in a new order for each person."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -63,6 +64,14 @@ def apportion(total: int, shares: Array) -> Array:
     counts = np.floor(wanted).astype(np.int64)
     counts[np.argsort(counts - wanted, kind="stable")[: total - counts.sum()]] += 1
     return counts
+
+
+def in_proportion(total: int, lengths: Sequence[int]) -> list[int]:
+    """Stages' lengths with a new total. A short one, such as a test, keeps one trial."""
+    shares = apportion(total, np.array(lengths))
+    while shares.min() == 0 and shares.max() > 1:
+        shares[[shares.argmin(), shares.argmax()]] += [1, -1]
+    return shares.tolist()
 
 
 @compiled

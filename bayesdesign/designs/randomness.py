@@ -47,6 +47,11 @@ class Random:
         order = np.tile(np.arange(len(items)), (self.people, 1))
         return items[shuffled(order, lengths, self.uniform(len(items), stream=stream))]
 
+    def evenly(self, trials: int, kinds: int, stream: str = "task") -> Array:
+        """Numbers below ``kinds``, equally often in shuffled order. Chance decides which get the trials left over."""
+        labels = self.shuffled(np.arange(kinds), stream=stream)
+        return np.take_along_axis(labels, self.shuffled(np.arange(trials) % kinds, stream=stream), axis=1)
+
     def stimuli(self, trials: Any, shares: Any) -> Array:
         """Stimulus numbers in these shares, shuffled within the design's max_run.
 

@@ -1,0 +1,51 @@
+"""The orthogonalised go/no-go task (Guitart-Masip et al. 2012). Option 1 is go.
+
+Stimuli 0 to 3 are go to win, go to avoid, no-go to win and no-go to avoid. They come equally often, in shuffled order.
+
+P(better outcome | right action) = reward_probability
+P(better outcome | wrong action) = 1 - reward_probability
+
+The better and worse outcomes are 1 and 0 to win, and 0 and -1 to avoid.
+"""
+
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+
+from bayesdesign.spec.base import Probability, Spec, TrialCount
+
+example = {"trials": 120, "reward_probability": 0.8}
+ranges = {"trials": (20, 400), "reward_probability": (0.5, 1.0)}
+stimuli = 4
+
+_GO_IS_RIGHT = np.array([True, True, False, False])
+_WORSE_OUTCOME = np.array([0.0, -1.0, 0.0, -1.0])
+
+
+class GoNoGo(Spec):
+    """Four stimuli that cross the right action, go or no-go, with winning or avoiding a loss."""
+
+    trials: Annotated[TrialCount, Field(ge=stimuli)] = 240
+    """Over all four stimuli."""
+    reward_probability: Probability = 0.8
+    """The chance that the right action gets the better outcome. The wrong one gets it with the complement."""
+
+
+settings = GoNoGo
+
+
+def draw(s: GoNoGo, random: Any) -> dict[str, Any]:
+    stimulus = random.stimuli(s.trials, np.ones(stimuli))
+    as_usual = random.uniform(s.trials, stream="outcome") < s.reward_probability
+    go_is_better, worse = as_usual == _GO_IS_RIGHT[stimulus], _WORSE_OUTCOME[stimulus]
+    return {"stimulus": stimulus, "outcomes": np.stack([worse + ~go_is_better, worse + go_is_better], axis=2)}
+
+
+def description(s: GoNoGo) -> str:
+    return (
+        f"The task is a go/no-go task (Guitart-Masip et al., 2012) of {s.trials} trials. Four stimuli (go to win, go "
+        "to avoid losing, no-go to win and no-go to avoid losing) come equally often, in shuffled order. The right "
+        f"action gets the better outcome with probability {s.reward_probability:g}, and the wrong action with "
+        f"probability {1 - s.reward_probability:g}. The outcomes are 1 or 0 to win, and 0 or -1 to avoid losing."
+    )
