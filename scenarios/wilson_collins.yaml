@@ -7,8 +7,8 @@ models:  # the stock rates, bias and noise are uniform on 0 to 1, as in the pape
   rw:
     use: rw_softmax
     sampling:
-      # The paper's 1 + Exponential(1), which is what a normal distribution's far tail looks like.
-      beta: &inverse_temperature {dist: TruncatedNormal, mu: -9999, sigma: 100, lower: 1}
+      # The paper's 1 + Exponential(1)
+      beta: &inverse_temperature {dist: Exponential, lam: 1, lower: 1}
   kernel:
     use: choice_kernel
     sampling: {beta_kernel: *inverse_temperature}

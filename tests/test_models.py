@@ -292,6 +292,7 @@ def test_mle_says_that_it_ignores_a_priors_shape_only_where_there_is_one():
         ({"dist": "HalfNormal", "tau": 100}, stats.halfnorm(0, 0.1)),
         ({"dist": "Gamma", "alpha": 2, "beta": 40}, stats.gamma(2, 0, 1 / 40)),
         ({"dist": "Exponential", "lam": 2}, stats.truncexpon(2, 0, 0.5)),
+        ({"dist": "Exponential", "lam": 2, "lower": 0.2, "upper": 0.7}, stats.truncexpon(1, 0.2, 0.5)),
         (uniform(-1, 0.5), stats.uniform(0, 0.5)),
     ],
 )

@@ -15,6 +15,7 @@ from tests import textbook
 from tests.helpers import (
     CHOICE,
     CONDITIONING,
+    NO_COMPOUNDS,
     PUBLIC_DATA,
     ROOT,
     command,
@@ -29,7 +30,7 @@ PRIORS = {"alpha": {"dist": "Beta", "alpha": 2, "beta": 2}, "beta": {"dist": "Ga
 TWO_PARAMETERS = one_model("rw_softmax", sampling={"alpha": normal(0.4, 0.1), "beta": normal(4, 1)}, fitting=PRIORS)
 
 
-@pytest.mark.parametrize("name", CONDITIONING + CHOICE)
+@pytest.mark.parametrize("name", CONDITIONING + NO_COMPOUNDS + CHOICE)
 def test_pymcs_likelihood_and_gradient_are_the_textbooks(name):
     import pytensor
 

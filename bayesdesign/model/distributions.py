@@ -127,6 +127,11 @@ _BY_MOMENTS: dict[str, Callable[[float, float], tuple[float, float]]] = {
 }
 
 
+def cutting_arguments(family: str) -> tuple[str, ...]:
+    """The arguments that truncate a family. One that has a lower and upper of its own needs none."""
+    return () if family in ("Uniform", "TruncatedNormal", "LogitNormal") else ("lower", "upper")
+
+
 def standard_arguments(family: str, given: dict[str, float]) -> dict[str, float]:
     """Check a family's arguments, fill in its defaults, and convert PyMC's other parameterisations."""
     require_known("distribution", family, FAMILIES, ["dist"])

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from bayesdesign.errors import InputError, require_known
-from bayesdesign.model.distributions import FAMILIES, Built, standard_arguments
+from bayesdesign.model.distributions import FAMILIES, Built, cutting_arguments, standard_arguments
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.functions import Domain
 from bayesdesign.model.scale import neutral_value
@@ -21,6 +21,14 @@ from bayesdesign.spec.models import Distribution
 @lru_cache(maxsize=1024)
 def _build(family: str, arguments: tuple[tuple[str, float], ...]) -> Built:
     return FAMILIES[family](**dict(arguments))
+
+
+def _narrowed(domain: Domain, cuts: Mapping[str, float]) -> Domain:
+    low, high = max(domain[0], cuts.get("lower", -math.inf)), min(domain[1], cuts.get("upper", math.inf))
+    if low >= high:
+        remedy = f"Put lower below upper, and keep them within [{domain[0]:g}, {domain[1]:g}]."
+        raise InputError(f"no value lies from {low:g} to {high:g}.", remedy)
+    return low, high
 
 
 @dataclass(frozen=True)
@@ -48,7 +56,9 @@ class Prior:
             if not domain[0] <= spec <= domain[1]:
                 raise InputError(f"{spec:g} is impossible.", remedy)
             return cls(float(spec), float(spec))
-        arguments = standard_arguments(spec.dist, spec.model_extra or {})
+        given = dict(spec.model_extra or {})
+        domain = _narrowed(domain, {key: given.pop(key) for key in cutting_arguments(spec.dist) if key in given})
+        arguments = standard_arguments(spec.dist, given)
         distribution = _build(spec.dist, tuple(arguments.items()))[0]
         low, high = (arguments["lower"], arguments["upper"]) if "lower" in arguments else distribution.support()
         low, high = float(max(low, domain[0])), float(min(high, domain[1]))
@@ -65,7 +75,7 @@ class Prior:
         if self.fixed:
             return self.lower
         arguments = dict(self.arguments)
-        if self.family in ("Uniform", "TruncatedNormal"):  # the parameter's domain may be narrower than was written
+        if self.family in ("Uniform", "TruncatedNormal") or (cutting_arguments(self.family) and self.mass != (0, 1)):
             arguments |= {"lower": self.lower, "upper": self.upper}
         return {"dist": self.family} | {name: value for name, value in arguments.items() if math.isfinite(value)}
 
