@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,29 +13,18 @@ import numpy as np
 import bayesdesign as bd
 from bayesdesign.designs.schedule import measured
 from bayesdesign.engine.workers import open_workers
-from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import Draws
-from bayesdesign.scoring.scorer import Cohort, Need
-from bayesdesign.simulation.pipeline import Pipeline
 from benchmarks import baseline
-from benchmarks.measure import command, seconds
+from benchmarks.measure import Rows, command, pipeline_of, ratio, seconds
+from benchmarks.tasks import tasks
 
-Rows = Iterator[tuple[str, str, str, str]]
 SOURCES = {"rw": "rw_vs_krw", "krw": "rw_vs_krw", "rwph_va": "rw_vs_rwph"}
-
-
-def pipeline(scenario: str, design: str, model: str) -> Pipeline:
-    setup = Loaded(read_scenario(scenario)).setup
-    need = Need(Cohort(model, setup.models[model]), 1, (model,))
-    made = Pipeline.of(setup, setup.schedule(setup.scenario.designs[design]), need, 1)
-    made(0, 2)
-    return made
 
 
 @cache
 def plain_fit(model: str) -> float:
     """The baseline's seconds per fit."""
-    made, random = pipeline(SOURCES[model], "published_point", model), np.random.default_rng(0)
+    made, random = pipeline_of(SOURCES[model], "published_point", model), np.random.default_rng(0)
     trials, x = made.simulate(0, 4)[1], made.schedule.task.presence
     people = zip(trials.type, trials.outcome, trials.response)
     return seconds(lambda: [baseline.fit_conditioning(model, x[kinds], us, y, random) for kinds, us, y in people]) / 4
@@ -48,13 +37,9 @@ def plain_softmax() -> float:
     return seconds(lambda: [baseline.softmax_participant(450, random) for _ in range(30)]) / 30
 
 
-def ratio(slow: float, fast: float) -> str:
-    return f"{slow / fast:,.0f}x" if slow > 20 * fast else f"{slow / fast:.2f}x"
-
-
 def fits() -> Rows:
     for model, scenario in SOURCES.items():
-        made = pipeline(scenario, "published_point", model)
+        made = pipeline_of(scenario, "published_point", model)
         ours = seconds(lambda made=made: made(0, 1000), 3) / 1000  # type: ignore[misc]
         yield (
             f"`{model}` fits per core-second",
@@ -65,7 +50,7 @@ def fits() -> Rows:
 
 
 def softmax() -> Rows:
-    made, draws = pipeline("compass_application", "five_times_longer", "rw"), Draws(1, 0, 200)
+    made, draws = pipeline_of("compass_application", "five_times_longer", "rw"), Draws(1, 0, 200)
     parameters, trials, _ = made.simulate(0, 200)
     planned, fields = measured(made.schedule, made.measurement, draws), made.fitters["rw"].layout.pack(trials)
     steps: dict[str, Callable[[], object]] = {
@@ -173,7 +158,8 @@ def pymc_goal() -> Rows:
 
 
 BENCHMARKS = {
-    each.__name__: each for each in (start, fits, softmax, power, cores, runs, hierarchical, pymc_goal, heat_maps)
+    each.__name__: each
+    for each in (start, fits, softmax, tasks, power, cores, runs, hierarchical, pymc_goal, heat_maps)
 }
 
 if __name__ == "__main__":

@@ -6,9 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
+
+from bayesdesign.files.scenarios import Loaded, read_scenario
+from bayesdesign.scoring.scorer import Cohort, Need
+from bayesdesign.simulation.pipeline import Pipeline
+
+Rows = Iterator[tuple[str, str, str, str]]  # what is measured, our figure, the baseline's, and their ratio
 
 
 def seconds(function: Callable[[], object], repeats: int = 1) -> float:
@@ -50,3 +56,15 @@ def command(*arguments: str, **changes: Any) -> Finished:
             raise RuntimeError(f"{line} failed")
         output.seek(0)
         return Finished(elapsed, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output.read())
+
+
+def ratio(slow: float, fast: float) -> str:
+    return f"{slow / fast:,.0f}x" if slow > 20 * fast else f"{slow / fast:.2f}x"
+
+
+def pipeline_of(scenario: Any, design: str, model: str) -> Pipeline:
+    setup = Loaded(read_scenario(scenario)).setup
+    need = Need(Cohort(model, setup.models[model]), 1, (model,))
+    made = Pipeline.of(setup, setup.schedule(setup.scenario.designs[design]), need, 1)
+    made(0, 2)
+    return made
