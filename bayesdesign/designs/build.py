@@ -13,6 +13,7 @@ from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.designs.exact import Exact, apportion
 from bayesdesign.designs.independent import Conditioned, Independent
 from bayesdesign.designs.limits import breaches
+from bayesdesign.designs.marked import marked
 from bayesdesign.designs.schedule import (
     EVENT_SIGNS,
     PROBE,
@@ -53,7 +54,8 @@ def build(design: Design, measurement: Measurement, materials: Materials) -> Sch
             settings = validate(kind.settings, design.task.model_extra)
         return ChoiceTask.within(kind, settings, limits)
     if design.stages:
-        return _staged(design, limits, measurement)
+        source, lengths = stage_lengths(design)
+        return marked(_staged(design, limits, measurement), [design.stages[s] for s in source], lengths)
     if design.notation is not None or design.paradigm:
         return _notated(design, limits, measurement)
     lists = _sequence(design) if design.sequence else materials.lists[list_key(design)]

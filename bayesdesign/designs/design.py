@@ -64,6 +64,10 @@ class _Design(Spec):
             raise InputError("the key 'cues' is missing.", "List the cues, as in `cues: [A, B]`.")
         if self.cues and len(set(self.cues)) < len(self.cues):
             raise InputError(f"a cue is listed twice in {list(self.cues)}.", "Name each cue once.", ["cues"])
+        labelled = [stage.condition is not None for stage in self.stages or ()]
+        if any(labelled) and not all(labelled):
+            at = ("stages", labelled.index(False))
+            raise InputError("only some stages have a condition.", "Give one to this stage too.", at)
         if self.paradigm is not None:
             require_known("paradigm", self.paradigm, PARADIGMS, ["paradigm"])
         return self

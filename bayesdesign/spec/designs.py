@@ -30,6 +30,10 @@ class Stage(Spec):
     """Trial type -> P(US|CS)."""
     probe: bool = False
     """Responses are scored, no outcome is given and nothing is learned."""
+    reset: bool | None = None
+    """Learning starts again, as with new cues."""
+    condition: Name | None = None
+    """A label that a model's `vary` can refer to."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

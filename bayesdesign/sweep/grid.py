@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from bayesdesign.designs.exact import apportion
+from bayesdesign.designs.build import Materials
+from bayesdesign.designs.resize import with_trials
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import InputError, under
 from bayesdesign.scenario.goals import read_goal
@@ -62,7 +61,7 @@ def cells(setup: Setup) -> Iterator[Cell]:
         values, document = dict(zip(sweep.grid, point)), base
         try:
             for axis, value in values.items():
-                document = _set(document, axis, value, sweep)
+                document = _set(document, axis, value, sweep, setup.materials)
             changed = validate(Scenario, document)
             require_separate_fits(changed)
             goals = {name: changed.goals[name] for name in sweep.goals or scenario.goals}
@@ -77,7 +76,7 @@ def cells(setup: Setup) -> Iterator[Cell]:
             raise InputError(problem, error.remedy, ("sweep", "grid"), error.source) from None
 
 
-def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
+def _set(document: Document, axis: str, value: Any, sweep: Sweep, materials: Materials) -> Document:
     if axis not in ("participants", "trials"):
         if axis.split(".")[0] not in _SWEPT or axis.endswith((".use", ".trial_list", ".function")):
             raise InputError(
@@ -89,9 +88,8 @@ def _set(document: Document, axis: str, value: Any, sweep: Sweep) -> Document:
         raise InputError(f"{axis} is {value!r}.", "List whole numbers above 0.")
     if axis == "trials":
         names = sweep.designs or document["designs"]
-        return document | {
-            "designs": document["designs"] | {n: _with_trials(document["designs"][n], value) for n in names}
-        }
+        resized = {name: with_trials(document["designs"][name], value, materials.tasks) for name in names}
+        return document | {"designs": document["designs"] | resized}
     goals = dict(document["goals"])
     for name in sweep.goals or document["goals"]:
         with under("goals", name):
@@ -108,21 +106,6 @@ def _require_effect(document: Document, axis: str, sweep: Sweep) -> None:
     sampled = "pymc" in (document["analysis"]["method"], *sweep.grid.get("analysis.method", ()))
     if part == "analysis" and rest in ("draws", "tune", "chains", "target_accept") and not sampled:
         raise InputError(f"{axis!r} is a setting of PyMC, which is not used.", "Remove the axis.")
-
-
-def _with_trials(design: Document, trials: int) -> Document:
-    """Repeating stages run for longer. Other stages keep their proportions."""
-    if "reversal" in design:
-        return design | {"reversal": design["reversal"] | {"trials": trials}}
-    if "total_trials" in design:
-        return design | {"total_trials": trials}
-    if "stages" not in design:
-        raise InputError("this kind of design has a fixed number of trials.", "Write it with stages.")
-    lengths = np.array([stage["trials"] for stage in design["stages"]])
-    shares = apportion(trials, lengths)
-    while shares.min() == 0 and shares.max() > 1:  # a short test stage keeps one trial
-        shares[[shares.argmin(), shares.argmax()]] += [1, -1]
-    return design | {"stages": [stage | {"trials": int(n)} for stage, n in zip(design["stages"], shares)]}
 
 
 def batches(setup: Setup) -> list[list[Cell]]:

@@ -92,7 +92,8 @@ def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> Swee
 
 def _judged(cell: Cell, goal: str, summary: Document, sweep: Sweep) -> _Scored:
     """A cell's result with its cost, and whether it is valid and reaches the target."""
-    row = ScoredCell(design=cell.design, goal=goal, at=cell.values, trials=cell.schedule.length, cost=0, **summary)
+    trials = cell.schedule.length // cell.schedule.task.steps
+    row = ScoredCell(design=cell.design, goal=goal, at=cell.values, trials=trials, cost=0, **summary)
     scored = _Scored(cell, row)
     reaches = None if sweep.target is None else scored.reaches(sweep.target)
     judgement = {"cost": _cost(row, sweep), "valid": scored.is_valid(), "reaches_target": reaches}

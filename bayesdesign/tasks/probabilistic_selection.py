@@ -48,8 +48,7 @@ settings = ProbabilisticSelection
 
 
 def resized(written: dict[str, Any], trials: int) -> dict[str, Any]:
-    s = ProbabilisticSelection.model_validate(written)
-    training, test = in_proportion(trials, [s.training, s.test]) if s.test else (trials, 0)
+    training, test = in_proportion(trials, [written["training"], written["test"]]) if written["test"] else (trials, 0)
     return written | {"training": training, "test": test}
 
 
