@@ -1,4 +1,6 @@
-"""A bandit in stages, with any number of options and stimuli (as in Sutton & Barto 2018, chapter 2).
+"""A bandit in stages, with any number of options and stimuli.
+
+Shown magnitudes are as in Behrens et al. 2007, and forced first choices as in Wilson et al. 2014.
 
 Each option's outcome is drawn by itself on each trial, in one of three ways:
 
@@ -10,23 +12,31 @@ A `loss` without `p_loss` comes whenever the reward does not. After b reversals 
 k - b did at the stage's start, modulo the options.
 """
 
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from bayesdesign.designs.forms import either
 from bayesdesign.errors import InputError
 from bayesdesign.model.trials import Array
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Number, Probability, Spec, TrialCount
 from bayesdesign.spec.designs import Options
+from bayesdesign.words import counted, exact, listed
 
 LARGEST_AMOUNT = 1e9
-
-_Value = TypeVar("_Value")
-ByOption = tuple[_Value, ...] | tuple[tuple[_Value, ...], ...]
 Amount = Annotated[Number, Field(ge=0, le=LARGEST_AMOUNT)]
 Mean = Annotated[Number, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
+
+if TYPE_CHECKING:
+    Probabilities = Means = Amounts = Offer = Forced = Any
+else:
+    Probabilities = either(list=tuple[Probability, ...], rows=tuple[tuple[Probability, ...], ...])
+    Means = either(list=tuple[Mean, ...], rows=tuple[tuple[Mean, ...], ...])
+    Amounts = either(number=Amount, list=tuple[Amount, ...], rows=tuple[tuple[Amount, ...], ...])
+    Offer = either(rows=tuple[tuple[Count, ...], ...], number=Options)
+    Forced = either(number=Count, list=tuple[Count, ...])
 
 _TABLES = ("p_reward", "p_loss", "mean", "reward", "loss", "sd")
 _NEEDS = {"reward": ("p_reward",), "loss": ("p_reward", "p_loss"), "magnitudes": ("p_reward",), "sd": ("mean",)}
@@ -37,25 +47,25 @@ class BanditStage(Spec):
     """A run of trials. Probabilities and amounts are a list by option, or one such list for each stimulus."""
 
     trials: TrialCount
-    p_reward: ByOption[Probability] | None = None
+    p_reward: Probabilities | None = None
     """Each option's chance of a reward."""
-    reward: ByOption[Amount] | Amount | None = None
+    reward: Amounts | None = None
     """The size of a reward, for all options or for each. The default is 1."""
-    p_loss: ByOption[Probability] | None = None
+    p_loss: Probabilities | None = None
     """Each option's chance of a loss, which is independent of its reward."""
-    loss: ByOption[Amount] | Amount | None = None
+    loss: Amounts | None = None
     """The size of a loss, as a positive number. Without p_loss, it comes whenever the reward does not."""
-    mean: ByOption[Mean] | None = None
+    mean: Means | None = None
     """Each option's mean outcome, in place of probabilities."""
-    sd: ByOption[Amount] | Amount | None = None
+    sd: Amounts | None = None
     """The SD of outcomes around the mean."""
     magnitudes: tuple[Amount, Amount] | None = None
     """[low, high]. Each option shows an amount from this range on each trial, and a reward is that amount."""
     reverse_every: TrialCount | None = None
     """After this many trials, each option's probabilities and amounts move to the next option."""
-    offer: tuple[tuple[Count, ...], ...] | Options | None = None
+    offer: Offer | None = None
     """How many options, drawn at random, can be chosen on a trial. Or sets of options, which come equally often."""
-    forced: tuple[Count, ...] | Count | None = None
+    forced: Forced | None = None
     """How many of the stage's first choices are made for the person, or a list of those choices."""
     feedback: Literal["chosen", "all", "none"] = "chosen"
     """Whose outcomes are shown. With none, nothing is learned."""
@@ -352,18 +362,18 @@ def _forced(stage: BanditStage, offered: Array, random: Any) -> Array:
 
 
 def description(s: Bandit) -> str:
-    sentences = [f"The task is a bandit with {s.options} options and {s.trials} trials."]
+    sentences = [f"It was a bandit task with {s.options} options."]
     if s.stimuli > 1:
-        sentences.append(f"Within each stage, {s.stimuli} stimuli come equally often, in shuffled order.")
-    sentences.append("Outcomes are drawn independently for each option and participant.")
+        sentences.append(f"Within each stage, {s.stimuli} stimuli came equally often, in shuffled order.")
+    sentences.append("Outcomes were drawn independently for each option and person.")
     if s.draw == "exact":
-        sentences.append("Between two changes, the probabilities are rounded to exact counts, which are shuffled.")
+        sentences.append("Between two changes, the probabilities were rounded to exact counts, which were shuffled.")
     for number, stage in enumerate(s.stages, 1):
         if len(s.stages) > 1 or stage.condition:
             condition = f", in the condition {stage.condition}," if stage.condition else ""
-            sentences.append(f"Stage {number}{condition} has {stage.trials} trial{'s' * (stage.trials > 1)}.")
+            sentences.append(f"Stage {number}{condition} had {counted(stage.trials, 'trial')}.")
         if stage.reset and number > 1:
-            sentences.append("It has new options, so learning starts again.")
+            sentences.append("It had new options, so learning started again.")
         if stage.feedback != "none":
             sentences += _outcome_sentences(stage)
         sentences += _procedure_sentences(stage)
@@ -372,35 +382,35 @@ def description(s: Bandit) -> str:
 
 def _numbers(values: Any) -> str:
     if not isinstance(values, tuple):
-        return f"{values:g}"
+        return exact(values)
     if isinstance(values[0], tuple):
         return "; ".join(f"{_numbers(row)} for stimulus {i}" for i, row in enumerate(values))
-    return f"{', '.join(map(_numbers, values[:-1]))} and {values[-1]:g}" if values[1:] else f"{values[0]:g}"
+    return listed(map(exact, values))
 
 
 def _outcome_sentences(stage: BanditStage) -> list[str]:
     sentences = []
     if stage.p_reward:
-        sentences.append(f"The options' reward probabilities are {_numbers(stage.p_reward)}.")
+        sentences.append(f"The options' reward probabilities were {_numbers(stage.p_reward)}.")
     if stage.reward is not None:
-        sentences.append(f"Rewards are worth {_numbers(stage.reward)}.")
+        sentences.append(f"Rewards were worth {_numbers(stage.reward)}.")
     if stage.magnitudes:
         amount = "a whole number" if stage.whole_magnitudes else "an amount"
         sentences.append(
-            f"Before each choice, each option shows {amount} drawn uniformly between {_numbers(stage.magnitudes)}, "
-            "which it pays if it is rewarded."
+            f"Before each choice, each option showed {amount} drawn uniformly between {_numbers(stage.magnitudes)}, "
+            "which it paid if it was rewarded."
         )
     if stage.p_loss:
-        sentences.append(f"The options' loss probabilities are {_numbers(stage.p_loss)}.")
+        sentences.append(f"The options' loss probabilities were {_numbers(stage.p_loss)}.")
         sentences.append(f"Losses cost {_numbers(1 if stage.loss is None else stage.loss)}.")
     elif stage.loss is not None:
         sentences.append(f"Unrewarded choices cost {_numbers(stage.loss)}.")
     if stage.mean:
-        sentences.append(f"The options' mean outcomes are {_numbers(stage.mean)}.")
-        sentences.append(f"Outcomes are Gaussian, with SD {_numbers(stage.sd)}.")
+        sentences.append(f"The options' mean outcomes were {_numbers(stage.mean)}.")
+        sentences.append(f"Outcomes were Gaussian, with SD {_numbers(stage.sd)}.")
     if stage.reverse_every and stage.reverse_every < stage.trials:
-        change = "the options swap these values" if stage.options == 2 else "these values move to the next option"
-        sentences.append(f"Every {stage.reverse_every} trials, {change}.")
+        change = "the options swapped these values" if stage.options == 2 else "these values moved to the next option"
+        sentences.append(f"After every {counted(stage.reverse_every, 'trial')}, {change}.")
     return sentences
 
 
@@ -408,16 +418,18 @@ def _procedure_sentences(stage: BanditStage) -> list[str]:
     sentences = []
     if isinstance(stage.offer, tuple):
         sets = "; ".join(map(_numbers, stage.offer))
-        sentences.append(f"These sets of options, counted from 0, are offered equally often in shuffled order: {sets}.")
+        sentences.append(
+            f"These sets of options, counted from 0, were offered equally often in shuffled order: {sets}."
+        )
     elif stage.offer not in (None, stage.options):
-        sentences.append(f"Each trial offers {stage.offer} of the options, drawn at random.")
+        sentences.append(f"Each trial offered {stage.offer} of the options, drawn at random.")
     if stage.forced:
-        first = f"The first {stage.forced_trials} choices are" if stage.forced_trials > 1 else "The first choice is"
+        first = f"The first {stage.forced_trials} choices were" if stage.forced_trials > 1 else "The first choice was"
         which = f"({_numbers(stage.forced)}, counting from 0)" if isinstance(stage.forced, tuple) else "at random"
         sentences.append(f"{first} forced {which} and not scored.")
     shown = {
-        "chosen": "Only the chosen option's outcome is shown.",
-        "all": "The outcomes of all options on offer are shown.",
-        "none": "No outcomes are shown.",
+        "chosen": "Only the chosen option's outcome was shown.",
+        "all": "The outcomes of all options on offer were shown.",
+        "none": "No outcomes were shown.",
     }
     return [*sentences, shown[stage.feedback]]

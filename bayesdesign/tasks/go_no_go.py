@@ -14,6 +14,7 @@ import numpy as np
 from pydantic import Field
 
 from bayesdesign.spec.base import Probability, Spec, TrialCount
+from bayesdesign.words import exact, span
 
 example = {"trials": 120, "reward_probability": 0.8}
 ranges = {"trials": (20, 400), "reward_probability": (0.5, 1.0)}
@@ -44,8 +45,9 @@ def draw(s: GoNoGo, random: Any) -> dict[str, Any]:
 
 def description(s: GoNoGo) -> str:
     return (
-        f"The task is a go/no-go task (Guitart-Masip et al., 2012) of {s.trials} trials. Four stimuli (go to win, go "
-        "to avoid losing, no-go to win and no-go to avoid losing) come equally often, in shuffled order. The right "
-        f"action gets the better outcome with probability {s.reward_probability:g}, and the wrong action with "
-        f"probability {1 - s.reward_probability:g}. The outcomes are 1 or 0 to win, and 0 or -1 to avoid losing."
+        "It was a go/no-go task (Guitart-Masip et al., 2012) with four stimuli: go to win, go to avoid losing, no-go "
+        f"to win and no-go to avoid losing. Each was shown {span(s.trials // 4, -(-s.trials // 4))} times, in shuffled "
+        f"order. The right action got the better outcome with probability {exact(s.reward_probability)}, and the wrong "
+        f"action with probability {exact(1 - s.reward_probability)}. The outcomes were 1 or 0 to win, and 0 or -1 to "
+        "avoid losing."
     )

@@ -18,6 +18,7 @@ from bayesdesign.designs.exact import in_proportion
 from bayesdesign.errors import InputError
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Probability, Spec, TrialCount
+from bayesdesign.words import counted, exact, listed
 
 example = {"training": 90, "test": 30, "p_reward": [0.8, 0.7, 0.6]}
 ranges = {"training": (30, 360), "test": (0, 180), "p_reward": (0.5, 1.0)}
@@ -68,17 +69,12 @@ def draw(s: ProbabilisticSelection, random: Any) -> dict[str, Any]:
 
 def description(s: ProbabilisticSelection) -> str:
     letters = ascii_uppercase[: 2 * len(s.p_reward)]
-    chances = "; ".join(
-        f"{first} with probability {p:g}, and otherwise {second}"
-        for first, second, p in zip(letters[::2], letters[1::2], s.p_reward)
+    pairs = zip(letters[::2], letters[1::2], s.p_reward)
+    chances = listed(f"{first} over {second} with probability {exact(p)}" for first, second, p in pairs)
+    training = (
+        f"It was a probabilistic selection task (Frank et al., 2004) with {len(letters)} symbols. In "
+        f"{counted(s.training, 'training trial')}, fixed pairs came equally often, in shuffled order. One symbol of "
+        f"the pair was rewarded: {chances}."
     )
-    text = (
-        f"The task is a probabilistic selection task (Frank et al., 2004) with {len(letters)} symbols. In "
-        f"{s.training} training trials, fixed pairs come equally often, in shuffled order, and one symbol of the pair "
-        f"is rewarded: {chances}."
-    )
-    if s.test:
-        text += (
-            f" In {s.test} test trials without feedback, all pairs of symbols come equally often, in shuffled order."
-        )
-    return text
+    test = f"In {counted(s.test, 'test trial')} without feedback, all pairs came equally often, in shuffled order."
+    return f"{training} {test}" if s.test else training

@@ -16,6 +16,7 @@ from bayesdesign.engine.jit import compiled
 from bayesdesign.model.trials import Array
 from bayesdesign.spec.base import Number, Positive, Share, Spec, TrialCount
 from bayesdesign.spec.designs import Options
+from bayesdesign.words import exact
 
 CENTRE = 0.5
 
@@ -65,8 +66,8 @@ def _walked(steps: Array, decay: float) -> Array:
 
 def description(s: RestlessBandit) -> str:
     return (
-        f"The task is a restless bandit (Daw et al., 2006) with {s.options} options and {s.trials} trials. Each "
-        "option's mean payoff follows its own Gaussian random walk, drawn anew for each participant, with steps of "
-        f"SD {s.drift_sd:g} and a decay of {s.decay:g} towards {CENTRE:g}. The walks start from their stationary "
-        f"distribution. An outcome is the mean plus Gaussian noise of SD {s.outcome_sd:g}, kept within 0 and 1."
+        f"It was a restless bandit (Daw et al., 2006) with {s.options} options. Each option's mean payoff followed its "
+        f"own Gaussian random walk, drawn anew for each person, with steps of SD {exact(s.drift_sd)} and a decay of "
+        f"{exact(s.decay)} towards {CENTRE}. The walks started from their stationary distribution. An outcome was the "
+        f"mean plus Gaussian noise of SD {exact(s.outcome_sd)}, kept within 0 and 1."
     )

@@ -15,9 +15,9 @@ from bayesdesign.errors import InputError
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Probability, Spec, TrialCount, Whole
 from bayesdesign.spec.designs import Options
+from bayesdesign.words import counted, span
 
 example = {"trials": 80, "reversals": 3, "reward_probability": 0.8, "stimuli": 2}
-options_rotate = True
 
 
 class Reversal(Spec):
@@ -25,7 +25,9 @@ class Reversal(Spec):
 
     trials: TrialCount
     reversals: Count | None = None
+    """The number of evenly spaced changes."""
     reverse_every: TrialCount | None = None
+    """The trials between changes."""
     reverse_after: TrialCount | None = None
     """The correct option changes after this many correct choices in a row."""
     reward_probability: Probability
@@ -79,6 +81,11 @@ def reacts(s: Reversal) -> bool:
     return s.reverse_after is not None
 
 
+def options_rotate(s: Reversal) -> bool:
+    """The rule of a criterion names the correct option by its number."""
+    return not reacts(s)
+
+
 def initial(s: Reversal) -> dict[str, Any]:
     return {"reversals": 0.0, "run": 0.0}
 
@@ -89,3 +96,45 @@ def answer(s: Reversal, state: dict[str, Any], choice: int, trial: Any) -> tuple
     reverses = run >= s.reverse_after
     outcome = (np.arange(s.options) == as_drawn) @ trial.outcomes
     return outcome, {"reversals": state["reversals"] + 1.0 * reverses, "run": np.where(reverses, 0, run)}
+
+
+def description(s: Reversal) -> str:
+    shown = "one stimulus"
+    if s.stimuli > 1:
+        times = span(s.trials // s.stimuli, -(-s.trials // s.stimuli))
+        shown = f"{s.stimuli} stimuli, each shown {times} times in shuffled order"
+    return f"It was a probabilistic choice task with {s.options} options and {shown}. {_rewards(s)} {_changes(s)}"
+
+
+def _rewards(s: Reversal) -> str:
+    rewarded = round(s.trials * s.reward_probability)
+    if rewarded == s.trials:
+        return "The correct option was always rewarded, and no other was."
+    other = "the other option" if s.options == 2 else "one of the other options"
+    return f"The correct option was rewarded on {rewarded:,} randomly placed trials, and {other} on the rest."
+
+
+def _changes(s: Reversal) -> str:
+    if s.reverse_after:
+        whose = "Every stimulus's" if s.stimuli > 1 else "The"
+        return f"{whose} correct option changed after {counted(s.reverse_after, 'correct choice')} in a row."
+    reversals = (s.trials - 1) // s.reverse_every if s.reverse_every else s.reversals
+    if not reversals:
+        return "The correct option never changed."
+    if reversals == 1:
+        return f"The correct option changed once, after {counted(s.reverse_every or -(-s.trials // 2), 'trial')}."
+    when = f"after every {counted(s.reverse_every, 'trial')}" if s.reverse_every else "at even intervals"
+    return f"The correct option changed {reversals:,} times, {when}."
+
+
+def rule(s: Reversal) -> str:
+    """Empty if the task does not react to choices."""
+    if not reacts(s):
+        return ""
+    return (
+        "Keep two counts, `reversals` and `run`, which start at 0. With the options counted from 0, let k be (choice - "
+        f"reversals) modulo {s.options}, from 0 to {s.options - 1}, and pay the trial's `outcome_k`. The choice is "
+        f"correct if k equals the trial's `stimulus` modulo {s.options}, whatever it paid. Add 1 to `run` after a "
+        f"correct choice, and set it to 0 after any other. When `run` reaches {s.reverse_after}, add 1 to `reversals` "
+        "and set `run` to 0. A missed trial changes neither count."
+    )

@@ -14,6 +14,7 @@ from pydantic import Field, model_validator
 
 from bayesdesign.errors import InputError
 from bayesdesign.spec.base import Number, Probability, Spec, TrialCount
+from bayesdesign.words import exact
 
 example = {"trials": 100, "common": 0.7, "drift_sd": 0.025, "bounds": [0.25, 0.75]}
 ranges = {"trials": (20, 400), "common": (0.5, 1.0), "drift_sd": (0.0, 0.3), "bounds": (0.0, 1.0)}
@@ -73,11 +74,11 @@ def answer(s: TwoStep, state: dict[str, Any], choice: int, trial: Any) -> tuple[
 
 def description(s: TwoStep) -> str:
     return (
-        f"The task is a two-step task (Daw et al., 2011) of {s.trials} trials. Each of two first choices leads to its "
-        f"own second state with probability {s.common:g}, and otherwise to the other. There, a second choice between "
-        "two options is rewarded or not. The four reward probabilities are drawn anew for each participant. They "
-        f"start uniformly between {s.bounds[0]:g} and {s.bounds[1]:g}, and follow independent Gaussian random walks "
-        f"with steps of SD {s.drift_sd:g} that are reflected at those bounds."
+        "It was a two-step task (Daw et al., 2011). Each of two first choices led to its own second state with "
+        f"probability {exact(s.common)}, and otherwise to the other. There, a second choice between two options was "
+        "rewarded or not. The four reward probabilities were drawn anew for each person. They started uniformly "
+        f"between {exact(s.bounds[0])} and {exact(s.bounds[1])}, and followed independent Gaussian random walks, with "
+        f"steps of SD {exact(s.drift_sd)}, that were reflected at those bounds."
     )
 
 
