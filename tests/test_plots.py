@@ -63,7 +63,8 @@ def test_caps_are_stated(monkeypatch):
         assert all("Only 2 of 3 designs" in figure.caption for figure in figures(result, kind))
     assert "first 12 of 14 trial types" in figures(result, "responses")[0].caption
     assert "1 of the sweep's 3 panels" in figures(result, "sweep")[0].caption
-    assert len(next(axes_of(figures(result, "design")[0])).get_legend().get_texts()) == 14
+    assert "first 12 of 14 stimuli" in figures(result, "design")[0].caption
+    assert len(result.plot_design(show="p_cs").get_legend().get_texts()) == 14
 
 
 @pytest.mark.parametrize("each", [20, 450])
@@ -105,7 +106,7 @@ def test_the_intervals_of_two_noisy_people_stay_in_range(seed):
 def handicaps(models, design=COMPOUNDS, **parts):
     study = setup_of({"models": models, "designs": {"d": design}} | parts)
     task = study.schedule(study.scenario.designs["d"]).task
-    return [(name, each["parameter"], each["rivals"]) for name in models for each in paid_alone(study, name, task)]
+    return [(name, each.parameter, each.rivals) for name in models for each in paid_alone(study, name, task)]
 
 
 def test_check_shows_a_start_value_that_only_one_candidate_pays_for():

@@ -20,6 +20,7 @@ from bayesdesign.results.simulation import Simulation
 from bayesdesign.simulation import notes
 from bayesdesign.simulation.diagnose import diagnose
 from bayesdesign.simulation.lists import simulated
+from bayesdesign.simulation.suitability import objection
 
 _FASTER = "Fewer simulations, `search.method: mle` or --scheduler would shorten it."
 
@@ -68,16 +69,20 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
     session = Session("check", options)
     written = read_scenario(scenario, options.get("set"), options.get("seed"))
     loaded = Loaded(written)
-    setup, seconds, rows = loaded.setup, None, []
+    setup, seconds, rows, unsuited = loaded.setup, None, [], {}
     with written.places.blamed():
         plan = Plan.of(setup)
         reading = dataset_of(loaded, data).reading if data else []
         schedules = plan.schedules | ({"search.design": plan.typical} if plan.typical else {})
         for name, model in setup.models.items():
-            suited = {key: each for key, each in schedules.items() if model.suits(each.task)}
             with under("models", name):
-                compile_model(model, next(iter(suited.values())).task if suited else model.structure.smallest_task)
-            rows += [{"design": design, "model": name} | diagnose(setup, name, each) for design, each in suited.items()]
+                objections = {design: objection(model, each.task) for design, each in schedules.items()}
+                reasons = {design: found.problem for design, found in objections.items() if found}
+                if len(reasons) == len(schedules):
+                    objection(model, model.structure.smallest_task)  # which refuses a broken model
+            if reasons and len(reasons) == len(schedules):
+                unsuited[name] = reasons
+            rows += [diagnose(setup, name, design, each) for design, each in schedules.items() if design not in reasons]
         session.claim(written.name, ["check", setup.scenario.document(), loaded.fingerprint(), reading])
         with session.working() as context:
             workers = context.workers.count()
@@ -87,6 +92,7 @@ def check(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> Che
     record = CheckRecord(
         **session.header(setup.scenario.seed, setup.scenario.document()),
         models=rows,
+        unsuited=unsuited or None,
         seconds=seconds,
         workers=workers,
         reading=reading,

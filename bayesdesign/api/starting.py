@@ -7,6 +7,7 @@ from typing import Any
 
 from bayesdesign.api.planning import simulate
 from bayesdesign.api.session import Session
+from bayesdesign.designs.design import STOCK_TASKS
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files.disk import write
 from bayesdesign.files.documents import read_yaml
@@ -19,6 +20,7 @@ from bayesdesign.results.listing import Listing
 from bayesdesign.scenario.goals import GOALS
 from bayesdesign.scenario.schema import json_schema
 from bayesdesign.spec.designs import PARADIGMS
+from bayesdesign.stock import STOCK_RESPONSES
 
 TEMPLATES = {
     "compare": "Which design tells my models apart?",
@@ -63,7 +65,7 @@ def new(template: str = "compare", path: str | PathLike[str] | None = None) -> l
 
 
 def available() -> Listing:
-    """The bundled scenarios, models, paradigms, goal types and templates."""
+    """The bundled scenarios, models, responses, tasks, paradigms, goal types and templates."""
     models = []
     for name in stock_models():
         found = find_model(name, Path(), Inputs())
@@ -76,6 +78,18 @@ def available() -> Listing:
             {"name": name, "title": read_yaml(path)[0]["title"]} for name, path in bundled_scenarios().items()
         ],
         "models": models,
+        "responses": [
+            {"name": name, "parameters": list(response.domains), "description": response.description}
+            for name, response in STOCK_RESPONSES.items()
+        ],
+        "tasks": [
+            {
+                "name": name,
+                "settings": list(kind.settings.model_fields),
+                "description": (kind.source.__doc__ or "").partition("\n")[0],
+            }
+            for name, kind in STOCK_TASKS.items()
+        ],
         "paradigms": [{"name": name, "notation": notation} for name, notation in PARADIGMS.items()],
         "goals": [{"type": name, "description": goal.__doc__} for name, goal in GOALS.items()],
         "templates": [{"name": name, "question": question} for name, question in TEMPLATES.items()],

@@ -3,7 +3,7 @@
 from bayesdesign.scenario.goals import AnyScore
 from bayesdesign.scoring.record import Record
 from bayesdesign.search.records import SearchRecord
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.description import Description
 from bayesdesign.sweep.records import SweepRecord
 
 Scores = dict[str, dict[str, AnyScore]]  # design -> goal -> its score
@@ -13,7 +13,7 @@ class Findings(Record):
     """The designs' scores and descriptions, and whatever else the scenario asked for."""
 
     designs: Scores
-    descriptions: dict[str, Document]
+    descriptions: dict[str, Description]
     robustness: dict[str, Scores] | None = None  # by truth
     search: SearchRecord | None = None
     sweep: SweepRecord | None = None

@@ -19,9 +19,12 @@ from bayesdesign.search.records import SearchRecord
 from bayesdesign.search.sequence import search_sequence
 from bayesdesign.search.stages import search_stages
 from bayesdesign.simulation.context import Context, Document
-from bayesdesign.simulation.describe import describe, mean_responses, require_scored
+from bayesdesign.simulation.curves import mean_responses
+from bayesdesign.simulation.describe import describe, require_scored
+from bayesdesign.simulation.description import Description
 from bayesdesign.simulation.evaluate import remembered_score
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.simulation.suitability import objection
 from bayesdesign.sweep import grid, scoring
 
 
@@ -30,7 +33,7 @@ class _Reported:
     """The designs that have been scored so far."""
 
     designs: dict[str, dict[str, Score]] = field(default_factory=dict)
-    descriptions: dict[str, Document] = field(default_factory=dict)
+    descriptions: dict[str, Description] = field(default_factory=dict)
     robustness: dict[str, dict[str, dict[str, Score]]] = field(default_factory=dict)
 
 
@@ -85,7 +88,7 @@ class Plan:
         tasks = [each.task for each in [*self.schedules.values(), self.typical] if each]
         tasks += [batch[0].schedule.task for batch in self.batches]
         models = [model for setup in (self.setup, *self.truths.values()) for model in setup.generators.values()]
-        suited = [(m, task) for m in models for task in tasks if m.suits(task)]
+        suited = [(m, task) for m in models for task in tasks if not objection(m, task)]
         return sorted({compile_model(model, task).fingerprint for model, task in suited})
 
     def run(self, context: Context) -> Findings:
@@ -129,12 +132,11 @@ class Plan:
 
         def description() -> Document:
             scorers = setup.scorers(schedule.task, list(setup.scenario.goals), 1, seed)
-            return describe(setup, design, schedule) | {
-                "_curves": mean_responses(setup, schedule, scorers, context.workers)
-            }
+            curves = mean_responses(setup, schedule, scorers, context.workers)
+            return describe(setup, design, schedule).model_copy(update={"curves": curves}).document()
 
         reported.designs[name] = remembered_score(f"design/{key}", setup, schedule, seed, context, f"Scoring {name}")
-        reported.descriptions[name] = context.checkpoints.remember(f"description/{key}", description)
+        reported.descriptions[name] = Description(**context.checkpoints.remember(f"description/{key}", description))
         for truth, other in self.truths.items():
             scores = remembered_score(
                 f"truth/{truth}/{key}", other, schedule, seed, context, f"Scoring {name}: {truth}"

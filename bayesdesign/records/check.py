@@ -1,13 +1,14 @@
 """The record of a check."""
 
 from bayesdesign.records.header import ScenarioHeader
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.diagnose import Diagnosis
 
 
 class CheckRecord(ScenarioHeader):
     """How each model behaves on each design, and how long a run takes."""
 
-    models: list[Document]
+    models: list[Diagnosis]
+    unsuited: dict[str, dict[str, str]] | None = None  # a model that suits no design -> design -> why not
     seconds: float | None
     workers: int
     reading: list[str]

@@ -1,5 +1,7 @@
 """The record of what comes with bayesdesign."""
 
+from pydantic import Field
+
 from bayesdesign.records.header import Header
 from bayesdesign.simulation.context import Document
 
@@ -9,6 +11,8 @@ class ListingRecord(Header):
 
     scenarios: list[Document]
     models: list[Document]
+    responses: list[Document] = Field(default_factory=list)
+    tasks: list[Document] = Field(default_factory=list)
     paradigms: list[Document]
     goals: list[Document]
     templates: list[Document]

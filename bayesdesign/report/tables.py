@@ -190,9 +190,9 @@ def robustness(result: EvaluationRecord) -> Table:
 
 def designs(result: EvaluationRecord) -> Table:
     rows = [
-        {"design": name, "trials": about["trials"], "scored": about["scored_trials"]["mean"]}
-        | {f"outcomes ({key})": value for key, value in (about["outcomes"] or {}).items()}
-        | {"longest run": about["longest_run"] if len(about["types"]) > 1 else None}
+        {"design": name, "trials": about.trials, "scored": about.scored_trials.mean}
+        | {f"outcomes ({key})": value for key, value in (about.outcomes.stored() if about.outcomes else {}).items()}
+        | {"longest run": about.longest_run if len(about.types) > 1 and about.steps == 1 else None}
         for name, about in result.descriptions.items()
     ]
     return Table("designs", "What one participant gets, over many drawn sequences.", rows, brief=True)
@@ -200,10 +200,10 @@ def designs(result: EvaluationRecord) -> Table:
 
 def stages(result: EvaluationRecord) -> Table:
     rows = [
-        {"design": name, "stage": s, "trials": stage["trials"], "P(CS)": stage["p_cs"], "P(US|CS)": stage["p_us"]}
+        {"design": name, "stage": s, "trials": stage.trials, "P(CS)": stage.p_cs, "P(US|CS)": stage.p_us}
         for name, about in result.descriptions.items()
-        for s, stage in enumerate(about["stages"], 1)
-        if not about["options"]
+        for s, stage in enumerate(about.stages, 1)
+        if not about.options
     ]
     return Table("stages", "Each stage's probabilities, as they come out in the drawn sequences.", rows)
 
@@ -212,8 +212,8 @@ def scored_trials(result: EvaluationRecord) -> Table:
     rows = [
         {"design": name, "stage": s, "cue": cue, "scored trials": count}
         for name, about in result.descriptions.items()
-        for s, stage in enumerate(about["stages"], 1)
-        for cue, count in stage["scored"].items()
+        for s, stage in enumerate(about.stages, 1)
+        for cue, count in stage.scored.items()
     ]
     return Table("scored_trials", "Mean scored trials per cue and stage. A cue's trials include its compounds.", rows)
 

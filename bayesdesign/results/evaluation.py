@@ -8,7 +8,7 @@ from bayesdesign.files.documents import to_yaml
 from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.pages import planning
-from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.report.plots import behaviour, choices, designs, estimates, scores
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.results.base import Files, Result, drawn_on, pick
 from bayesdesign.scenario.scenario import OPTIMIZED
@@ -34,13 +34,13 @@ class Evaluation(Result[EvaluationRecord]):
     @property
     def optimized(self) -> Document:
         """The search's winner, as it is written in a scenario."""
-        return self.record.descriptions[pick("search", None, [OPTIMIZED] if self.record.search else [])]["design"]
+        return self.record.descriptions[pick("search", None, [OPTIMIZED] if self.record.search else [])].design
 
     @property
     def scenario(self) -> Document:
         """The resolved scenario, with the search's winner among its designs in place of the search."""
         scenario = {key: value for key, value in self.record.scenario.items() if key != "search"}
-        return scenario | {"designs": {name: about["design"] for name, about in self.record.descriptions.items()}}
+        return scenario | {"designs": {name: about.design for name, about in self.record.descriptions.items()}}
 
     @property
     def cheapest(self) -> list[Document]:
@@ -100,20 +100,48 @@ class Evaluation(Result[EvaluationRecord]):
         panel = partial(scores.confusion, score=self._score(design, goal, "confusion"), name=self._design(design))
         return drawn_on(ax, panel, (4.2, 3.2))
 
-    def plot_design(self, design: str | None = None, show: str = "p_us", ax: Axes | None = None) -> Axes:
-        """A design's ``p_cs`` or ``p_us`` by stage, or a sample ``sequence``."""
-        name, show = self._design(design), pick("view", show, ("p_cs", "p_us", "sequence"))
-        draw: Any = designs.sequence if show == "sequence" else partial(designs.stages, key=show, alone=True)
-        return drawn_on(ax, partial(draw, about=self.record.descriptions[name], name=name), (5.5, 2.2))
+    def plot_design(
+        self, design: str | None = None, show: str = "p_us", ax: Axes | None = None, stimulus: str | int | None = None
+    ) -> Axes:
+        """A design's ``p_cs`` or ``p_us`` by stage, or a sample ``sequence``.
+
+        In a choice task the last two are what each option pays for one ``stimulus``, and ``trials`` marks the
+        conditions and special trials.
+        """
+        about = self.record.descriptions[name := self._design(design)]
+        payoffs = about.payoffs
+        show = pick("view", show, ["p_cs", "p_us", "sequence", *(["trials"] if payoffs and payoffs.marks else [])])
+        draw: Any
+        if not payoffs or show == "p_cs":
+            draw = designs.sequence if show == "sequence" else partial(designs.stages, key=show, alone=True)
+            draw = partial(draw, name=name)
+        elif show == "trials":
+            draw = partial(choices.marks, payoffs=payoffs)
+        else:
+            chosen = pick(
+                "stimulus", choices.paying(payoffs)[0] if stimulus is None else str(stimulus), payoffs.stimuli
+            )
+            draw = partial(choices.sample if show == "sequence" else choices.means, payoffs=payoffs, stimulus=chosen)
+        return drawn_on(ax, partial(draw, about=about), (5.5, 2.2))
 
     def plot_responses(
         self, design: str | None = None, model: str | None = None, cue: str | None = None, ax: Axes | None = None
     ) -> Axes:
-        """The fitted models' mean response to a trial type on every trial, when ``model`` is true."""
+        """The fitted models' mean response to a trial type on every trial, when ``model`` is true.
+
+        ``cue`` may also name something that is measured beside the response, such as rt.
+        """
         about = self.record.descriptions[self._design(design)]
-        model = pick("model", model, about["_curves"]["models"])
-        kind = pick("trial type", cue, about["_curves"]["models"][model]["true"])
-        return drawn_on(ax, partial(designs.responses, about=about, model=model, kind=kind))
+        curves = pick("simulated responses", None, [about.curves] if about.curves else [])
+        own = curves.models[model := pick("model", model, curves.models)]
+        kind = pick(
+            "trial type", None if cue is None else str(cue), [*own.true, *(own.measured.true if own.measured else ())]
+        )
+        if kind not in own.true:
+            return drawn_on(
+                ax, partial(behaviour.measured, trial=curves.trial, curves=own.measured, model=model, column=kind)
+            )
+        return drawn_on(ax, partial(behaviour.responses, about=about, curves=curves, model=model, kind=kind))
 
     def plot_statistic(self, design: str | None = None, goal: str | None = None, ax: Axes | None = None) -> Axes:
         """A power goal's statistic against its cut-off."""

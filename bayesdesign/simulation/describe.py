@@ -1,30 +1,40 @@
-"""What a design looks like when it is run: its stages, a sample sequence, and the models' mean responses."""
+"""What a design looks like when it is run: its stages, a sample sequence, and what its options pay."""
 
 import math
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
+from bayesdesign.designs.choice_task import ChoiceTask
 from bayesdesign.designs.design import Design
 from bayesdesign.designs.limits import longest_runs
-from bayesdesign.designs.schedule import Lists, Schedule, measured
-from bayesdesign.engine.compiled import compile_model
-from bayesdesign.engine.workers import Workers
+from bayesdesign.designs.schedule import InOwnUnits, Lists, Schedule, measured
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.model import Model
-from bayesdesign.model.trials import Array, Trials
-from bayesdesign.scoring.scorer import Need, Scorer, rounded
+from bayesdesign.model.scale import Scale
+from bayesdesign.model.trials import CONDITION, Array, Task, Trials
+from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.description import (
+    ChoiceFacts,
+    Description,
+    ListContents,
+    ListedType,
+    Payoffs,
+    SampleSequence,
+    SettledModel,
+    Spread,
+    StageRates,
+)
+from bayesdesign.simulation.payoffs import known_outcomes, payoffs
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.setup import Setup
-from bayesdesign.spec.models import Analysis
+from bayesdesign.simulation.suitability import objection
+from bayesdesign.simulation.task_text import task_text
+from bayesdesign.spec.designs import Measurement
 
 DESCRIBED_TRIALS = 400_000  # over all the sequences that a description averages
-CURVE_PEOPLE = 48
-CURVE_POINTS = 300
-CURVE_TYPES = 12
 
 
 def sample_of(setup: Setup, schedule: Schedule, trials: int = DESCRIBED_TRIALS) -> Trials:
@@ -40,8 +50,8 @@ def require_scored(setup: Setup, schedule: Schedule) -> None:
         raise InputError("no trial is scored, so nothing could be fitted.", remedy)
 
 
-def _spread(values: Array) -> Document:
-    return {"mean": float(values.mean()), "min": int(values.min()), "max": int(values.max())}
+def _spread(counts: Array) -> Spread:
+    return Spread(mean=float(counts.mean()), min=int(counts.min()), max=int(counts.max()))
 
 
 def _ends(low: float, high: float) -> list[float | None]:
@@ -54,6 +64,8 @@ def settled(model: Model) -> Document:
         "ranges": {name: _ends(*ends) for name, ends in model.domains.items()},
         "fitting": {name: prior.document() for name, prior in zip(model.names, model.fitting)},
         "bounds": {name: _ends(prior.lower, prior.upper) for name, prior in model.free.items()},
+        "response_description": model.response.description,
+        "noise": model.structure.noise,
     }
 
 
@@ -65,120 +77,128 @@ def _truth_ranges(setup: Setup) -> Document:
     return found
 
 
-def _lists(schedule: Lists) -> Document:
+def _lists(schedule: Lists) -> ListContents:
     """What the lists hold, from the one with the fewest of each kind of trial to the one with the most."""
-    trials, types = schedule.lists, {}
-    for k, label in enumerate(schedule.task.labels):
+    trials, task, types = schedule.lists, schedule.task, {}
+    for k, label in enumerate(task.labels):
         own = trials.type == k
-        types[label] = {"trials": _spread(own.sum(axis=1)), "probes": _spread((own & ~trials.learns).sum(axis=1))}
-        if not schedule.task.options:
-            types[label]["reinforced"] = _spread((own & trials.learns & (trials.outcome != 0)).sum(axis=1))
+        types[label] = ListedType(
+            trials=_spread(own.sum(axis=1)),
+            probes=_spread((own & ~trials.learns).sum(axis=1)),
+            reinforced=None if task.options else _spread((own & trials.learns & (trials.outcome != 0)).sum(axis=1)),
+        )
     outcomes = schedule.scale.to_file(trials.outcome[trials.learns].astype(float))
-    return {
-        "count": len(trials),
-        "trials": _spread((trials.type >= 0).sum(axis=1)),
-        "types": types,
-        "outcomes": [float(outcomes.min()), float(outcomes.max())] if outcomes.size else None,
-        "scale": [schedule.scale.zero, schedule.scale.one],
-    }
+    return ListContents(
+        count=len(trials),
+        trials=_spread((trials.type >= 0).sum(axis=1) // task.steps),
+        types=types,
+        outcomes=[float(outcomes.min()), float(outcomes.max())] if outcomes.size else None,
+        scale=[schedule.scale.zero, schedule.scale.one],
+    )
 
 
-def _sample_outcomes(first: Trials, options: int) -> Array:
-    """Whether each trial is reinforced, or which option pays most. It is -1 on a probe, and where options tie."""
-    if not options:
-        return np.where(first.learns, first.outcome != 0, -1)
-    alone = (first.outcome == first.outcome.max(axis=1, keepdims=True)).sum(axis=1) == 1
-    return np.where(first.learns & alone, first.outcome.argmax(axis=1), -1)
+def _sample_sequence(task: Task, trials: Trials, paid: Payoffs | None) -> SampleSequence:
+    first = trials[0]
+    if task.options:
+        pays = known_outcomes(task, trials[:1])[0]
+        alone = (pays == pays.max(axis=1, keepdims=True)).sum(axis=1) == 1
+        outcomes = np.where(first.learns & alone, pays.argmax(axis=1), -1)
+    else:
+        outcomes = np.where(first.learns, first.outcome != 0, -1)
+    shown = first.type >= 0
+    return SampleSequence(type=first.type[shown].tolist(), outcome=outcomes[shown].astype(int).tolist(), payoffs=paid)
 
 
-def describe(setup: Setup, design: Design, schedule: Schedule) -> Document:
-    """Means over many drawn sequences. In a choice task, ``p_us`` is how often option 0 is rewarded."""
-    setup = setup.on(schedule.task)
-    task, trials = schedule.task, sample_of(setup, schedule)
-    outcome = trials.outcome[..., 0] > 0 if task.options else trials.outcome
-    shown = trials.type >= 0
+def _stages(task: Task, trials: Trials) -> list[StageRates]:
+    outcome = known_outcomes(task, trials)[..., 0] if task.options else trials.outcome
+    shown, teaching = trials.type >= 0, trials.learns & np.isfinite(outcome)
     cell = (trials.stage * len(task.types) + trials.type)[shown]
 
     def table(counted: Array) -> Array:
         size = (trials.stage.max() + 1) * len(task.types)
         return np.bincount(cell, counted[shown], size).reshape(-1, len(task.types)) / len(trials)
 
-    counts, taught, scored = table(shown), table(trials.learns), table(trials.scored)
-    reinforced = table(trials.learns & (outcome != 0))
-    stages = [
-        {
-            "trials": float(counts[s].sum()),
-            "p_cs": {label: float(n / counts[s].sum()) for label, n in zip(task.labels, counts[s]) if n},
-            "p_us": {label: float(r / n) for label, r, n in zip(task.labels, reinforced[s], taught[s]) if n},
-            "scored": dict(zip(task.cue_names, (scored[s] @ task.presence).tolist())),
-        }
+    counts, taught, scored = table(shown), table(teaching), table(trials.scored)
+    reinforced = table(teaching & (outcome > 0 if task.options else outcome != 0))
+    return [
+        StageRates(
+            trials=float(counts[s].sum()) / task.steps,
+            p_cs={label: float(n / counts[s].sum()) * task.steps for label, n in zip(task.labels, counts[s]) if n},
+            p_us={label: float(r / n) for label, r, n in zip(task.labels, reinforced[s], taught[s]) if n},
+            scored=dict(zip(task.cue_names, (scored[s] @ task.presence).tolist())),
+        )
         for s in range(len(counts))
         if counts[s].any()
     ]
-    first = schedule.draw(Draws(seed_for(setup.scenario.seed, "describe"), 0, 1))[0]
-    outcomes = _sample_outcomes(first, task.options)
-    return {
-        "design": design.document(),
-        "options": task.options,
-        "types": task.labels,
-        "trials": schedule.length // task.steps,
-        "sequences": len(trials),
-        "scored_trials": _spread(trials.scored.sum(axis=1)),
-        "outcomes": None if task.options else _spread((trials.learns & (outcome != 0)).sum(axis=1)),
-        "longest_run": int(longest_runs(trials.type).max()),
-        "unseen_cues": [cue for cue, n in zip(task.cue_names, counts.sum(axis=0) @ task.presence) if not n],
-        "stages": stages,
-        "lists": _lists(schedule) if isinstance(schedule, Lists) else None,
-        "losses": task.losses,
-        "models": {name: settled(model) for name, model in setup.models.items()},
-        "truth_ranges": _truth_ranges(setup),
-        "_samples": {
-            "type": first.type[first.type >= 0].tolist(),
-            "outcome": outcomes[first.type >= 0].astype(int).tolist(),
-        },
-    }
 
 
-def _pictured(scorers: dict[str, Scorer]) -> dict[str, Need]:
-    """Each true model's first population, with every model that any goal fits to its data."""
-    first: dict[str, Need] = {}
-    for need in (need for scorer in scorers.values() for need in scorer.needs(False)):
-        if not need.cohort.by_likelihood:  # those only calibrate the evidence
-            known = first.get(need.cohort.name, need)
-            fitted = tuple(dict.fromkeys(known.fitted + need.fitted))
-            first[need.cohort.name] = Need(known.cohort, CURVE_PEOPLE, fitted)
-    return first
+def _player(setup: Setup, schedule: Schedule) -> str | None:
+    """A task that reacts to choices is described as the first model that is simulated plays it."""
+    if not (isinstance(schedule, ChoiceTask) and schedule.rule):
+        return None
+    names = list(setup.models)
+    simulated = [name for goal in setup.scenario.goals.values() for name in goal.simulated_models(names)]
+    return next(name for name in simulated + names if not objection(setup.models[name], schedule.task))
 
 
-def mean_responses(setup: Setup, schedule: Schedule, scorers: dict[str, Scorer], workers: Workers) -> Document:
-    """True model -> the truth's and each fitted model's mean response to every trial type on every trial.
+def _played(setup: Setup, schedule: Schedule, player: str, people: int) -> Trials:
+    need = Need(Cohort(player, setup.models[player]), people, ())
+    return Pipeline.of(setup, schedule, need, seed_for(setup.scenario.seed, "describe")).simulate(0, people)[1]
 
-    In a choice task it is the probability of option 0. Fits are by maximum likelihood, whatever the method.
-    """
-    setup, first = setup.on(schedule.task), _pictured(scorers)
-    task, by_likelihood = schedule.task, setup.changed(analysis=Analysis())
-    kept = np.unique(np.linspace(0, schedule.length - 1, CURVE_POINTS).round().astype(int))
-    pipelines = [
-        Pipeline.of(by_likelihood, schedule, n, seed_for(setup.scenario.seed, "curves"), True) for n in first.values()
-    ]
-    people = int(np.clip(20_000_000 // (schedule.length * len(task.types) * (task.options or 1)), 2, CURVE_PEOPLE))
-    curves = {}
-    for need, pipeline, sample in zip(
-        first.values(), pipelines, workers.map(partial(run, 0, people) for run in pipelines)
-    ):
-        trials = pipeline.simulate(0, people)[1]
-        ok = np.flatnonzero(np.all([fits.ok for fits in sample.fits.values()], axis=0))
-        if not len(ok):
-            continue
-        sources = [
-            (need.cohort.generator, sample.truth),
-            *((setup.models[m], f.estimates) for m, f in sample.fits.items()),
-        ]
-        means = [
-            compile_model(model, task).expected(values[ok], trials[ok])[:, :CURVE_TYPES, 0, kept].mean(axis=0)
-            for model, values in sources
-        ]
-        true, *fitted = [dict(zip(task.labels, map(rounded, mean))) for mean in means]
-        curves[need.cohort.name] = {"true": true, "fitted": dict(zip(sample.fits, fitted))}
-    left_out = [name for name in first if name not in curves]
-    return {"trial": (kept + 1).tolist(), "people": people, "models": curves, "left_out": left_out}
+
+def _scale(schedule: Schedule) -> Scale:
+    return schedule.scale if isinstance(schedule, InOwnUnits) else Scale()
+
+
+def _choice_facts(schedule: Schedule, trials: Trials, player: str | None) -> ChoiceFacts:
+    task, scale = schedule.task, _scale(schedule)
+
+    def count(rows: Array) -> Spread:
+        by_trial = (rows & (trials.type >= 0)).reshape(len(trials), -1, task.steps).any(axis=2)
+        return _spread(by_trial.sum(axis=1))
+
+    return ChoiceFacts(
+        text=task_text(schedule.kind, schedule.settings) if isinstance(schedule, ChoiceTask) else "",
+        steps=task.steps,
+        player=player,
+        conditions={label: count(trials.columns[CONDITION] == k) for k, label in enumerate(task.conditions)},
+        forced=count(trials.forced(task)),
+        probes=count(trials.probes(task)),
+        resets=count(trials.reset & (np.arange(trials.reset.shape[1]) > 0)),
+        scale=[scale.zero, scale.one],
+    )
+
+
+def describe(setup: Setup, design: Design, schedule: Schedule) -> Description:
+    """Means over many drawn sequences."""
+    setup, task = setup.on(schedule.task), schedule.task
+    trials, player = sample_of(setup, schedule), _player(setup, schedule)
+    draws = Draws(seed_for(setup.scenario.seed, "describe"), 0, len(trials) if task.options else 1)
+    if player:
+        trials = _played(setup, schedule, player, len(trials))
+        unmissed = _played(setup.changed(measurement=Measurement()), schedule, player, len(trials))
+    else:
+        unmissed = schedule.draw(draws)
+    facts = pays = None
+    if task.options:
+        facts = _choice_facts(schedule, unmissed, player)
+        pays = payoffs(task, unmissed, _scale(schedule).to_file(known_outcomes(task, unmissed)))
+    shown = np.bincount(trials.type[trials.type >= 0], minlength=len(task.types))
+    return Description(
+        design=design.document(),
+        options=task.options,
+        types=task.labels,
+        trials=schedule.length // task.steps,
+        sequences=len(trials),
+        scored_trials=_spread(trials.scored.sum(axis=1) // task.steps),
+        outcomes=None if task.options else _spread((trials.learns & (trials.outcome != 0)).sum(axis=1)),
+        longest_run=int(longest_runs(trials.type).max()),
+        unseen_cues=[cue for cue, n in zip(task.cue_names, shown @ task.presence) if not n],
+        stages=_stages(task, trials),
+        lists=_lists(schedule) if isinstance(schedule, Lists) else None,
+        losses=task.losses,
+        models={name: SettledModel(**settled(model)) for name, model in setup.models.items()},
+        truth_ranges=_truth_ranges(setup),
+        choice=facts,
+        sample=_sample_sequence(task, unmissed, pays),
+    )

@@ -1,6 +1,7 @@
 """What `check` finds out about a model on a design: whether its parts agree, and what the design cannot identify."""
 
 import numpy as np
+from pydantic import Field
 
 from bayesdesign.designs.schedule import Schedule, measured
 from bayesdesign.engine.compiled import compile_model
@@ -8,10 +9,11 @@ from bayesdesign.engine.simulator import Simulator
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.model import Model
 from bayesdesign.scoring import intervals
+from bayesdesign.scoring.estimates import Estimate
+from bayesdesign.scoring.record import Record
 from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.agreement import agrees
-from bayesdesign.simulation.context import Document
-from bayesdesign.simulation.fairness import paid_alone
+from bayesdesign.simulation.fairness import Handicap, paid_alone
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
@@ -21,7 +23,23 @@ PEOPLE = 200
 PROBED_PEOPLE = 20
 
 
-def diagnose(setup: Setup, name: str, schedule: Schedule) -> Document:
+class Diagnosis(Record):
+    """One model on one design. ``agrees`` is None if too few people could be analysed."""
+
+    design: str
+    model: str
+    people: int
+    diverged: int
+    analysed: int
+    free: list[str] | None = None  # which format 1 lacks
+    pays_alone: list[Handicap] = Field(default_factory=list)
+    agrees: bool | None
+    outside_fitting: list[str] = Field(default_factory=list)
+    unidentified: list[str] = Field(default_factory=list)
+    recovery: dict[str, Estimate] = Field(default_factory=dict)
+
+
+def diagnose(setup: Setup, name: str, design: str, schedule: Schedule) -> Diagnosis:
     """Simulate a few people from a model, and fit it back by maximum likelihood."""
     setup = setup.on(schedule.task)
     model, task = setup.models[name], schedule.task
@@ -30,22 +48,31 @@ def diagnose(setup: Setup, name: str, schedule: Schedule) -> Document:
     truth, trials, diverged = pipeline.simulate(0, people)
     fits = pipeline.analyse(0, truth, trials, diverged).fits[name]
     ok = fits.ok & ~diverged
-    found: Document = {"people": people, "diverged": int(diverged.sum()), "analysed": int(ok.sum())}
-    found |= {"free": list(model.free), "pays_alone": paid_alone(setup, name, task)}
+    found = Diagnosis(
+        design=design,
+        model=name,
+        people=people,
+        diverged=int(diverged.sum()),
+        analysed=int(ok.sum()),
+        free=list(model.free),
+        pays_alone=paid_alone(setup, name, task),
+        agrees=None,
+    )
     if ok.sum() < 4:
-        return found | {"agrees": None, "unidentified": [], "outside_fitting": [], "recovery": {}}
+        return found
     truth, trials, fits = truth[ok], trials[ok], fits[ok]
     outside = [
         each for each, sampled, fitted in zip(model.names, model.sampling.marginals, model.fitting)
         if sampled.quantile(0.01) < fitted.lower or sampled.quantile(0.99) > fitted.upper
     ]  # fmt: skip
     columns = {each: model.names.index(each) for each in model.free}
-    return found | {
+    findings = {
         "agrees": agrees(compiled, truth, trials),
         "outside_fitting": outside,
         "unidentified": _unidentified(model, schedule, setup.measurement, pipeline.simulator),
         "recovery": {each: intervals.correlation(truth[:, j], fits.estimates[:, j]) for each, j in columns.items()},
     }
+    return found.model_copy(update=findings)
 
 
 def _unidentified(model: Model, schedule: Schedule, measurement: Measurement, simulator: Simulator) -> list[str]:

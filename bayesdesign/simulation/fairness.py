@@ -7,27 +7,36 @@ import numpy as np
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Task
-from bayesdesign.simulation.context import Document
+from bayesdesign.scoring.record import Record
 from bayesdesign.simulation.scaling import first_trial
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.simulation.suitability import objection
 
 
-def paid_alone(setup: Setup, name: str, task: Task) -> list[Document]:
+class Handicap(Record):
+    """A parameter that a model pays for, with its true value and the rivals that have that value built in."""
+
+    parameter: str
+    value: float
+    rivals: list[str]
+
+
+def paid_alone(setup: Setup, name: str, task: Task) -> list[Handicap]:
     """The parameters that are fitted though sampled at one value, with the rivals that have that value built in."""
     model, found = setup.models[name], []
-    rivals = {other: setup.models[other] for other in _rivals(setup, name) if setup.models[other].suits(task)}
+    rivals = {other: setup.models[other] for other in _rivals(setup, name) if not objection(setup.models[other], task)}
     for parameter in model.free:
         if model.sampling[parameter].fixed:
             spared = [other for other, rival in rivals.items() if _gets_free(rival, model, parameter, task)]
             if spared:
-                found.append({"parameter": parameter, "value": model.sampling[parameter].lower, "rivals": spared})
+                found.append(Handicap(parameter=parameter, value=model.sampling[parameter].lower, rivals=spared))
     return found
 
 
 def _rivals(setup: Setup, name: str) -> list[str]:
     """The models that it is compared with. A scenario without goals is for `fit`, which compares them all."""
     everyone, goals = tuple(setup.models), setup.scenario.goals.values()
-    contests = [goal.models or everyone for goal in goals if goal.type == "model_selection"] if goals else [everyone]
+    contests = [goal.compared_models(everyone) for goal in goals] if goals else [list(everyone)]
     return [other for other in everyone if other != name and any({name, other} <= set(each) for each in contests)]
 
 

@@ -1,6 +1,6 @@
 """What a reader of the results should know about how they were made."""
 
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.description import Description
 from bayesdesign.simulation.setup import Setup
 
 
@@ -13,15 +13,15 @@ def analysis_notes(setup: Setup) -> list[str]:
     return [f"mle uses only the bounds of the fitting priors and ignores their shape ({names}). map and pymc use it."]
 
 
-def design_notes(descriptions: dict[str, Document]) -> list[str]:
+def design_notes(descriptions: dict[str, Description]) -> list[str]:
     """Designs that cannot show what they seem to."""
     notes = []
     for name, about in descriptions.items():
-        if about["outcomes"] and about["outcomes"]["max"] == 0:
+        if about.outcomes and about.outcomes.max == 0:
             notes.append(f"{name} never gives an outcome, so there is nothing to learn from.")
-        if about["unseen_cues"]:
-            notes.append(f"{name} never shows {', '.join(about['unseen_cues'])}.")
-        design = about["design"]
+        if about.unseen_cues:
+            notes.append(f"{name} never shows {', '.join(about.unseen_cues)}.")
+        design = about.design
         if design.get("limits") and "stages" in design and design.get("draw") != "exact":
             notes.append(f"{name} draws trials given its limits, so its real rates can differ from p_cs and p_us.")
     return notes

@@ -67,16 +67,16 @@ class Setup:
         """The stretch for the largest responses that any model gives, under its own sampling prior or a goal's."""
         sizes = [model.response_size for model in self._declared.values()]
         for name, goal in self.scenario.goals.items():
-            model = self._declared.get(getattr(goal, "model", None) or next(iter(self._declared)))
-            for part in (goal, *getattr(goal, "groups", {}).values()):
-                changes = {
-                    key: prior
-                    for key, prior in getattr(part, "sampling", {}).items()
-                    if model and key in model.response.in_response_units
-                }
-                if model and changes:
-                    with under("goals", name):
-                        sizes.append(model.resampled(changes).response_size)
+            simulated = goal.simulated_models(list(self._declared))
+            for model in (self._declared[each] for each in simulated if each in self._declared):
+                for priors in goal.populations():
+                    in_units = model.structure.expanded(model.response.in_response_units)
+                    changes = {
+                        key: prior for key, prior in model.structure.by_condition(priors).items() if key in in_units
+                    }
+                    if changes:
+                        with under("goals", name):
+                            sizes.append(model.resampled(changes).response_size)
         return stretch_for(max(sizes))
 
     def _settled(self, model: Model) -> Model:

@@ -87,8 +87,9 @@ def fitting(result: FitRecord) -> list[str]:
     """The data, the models, how they were fitted, and how they and the groups were compared."""
     scenario = result.scenario
     entries = {name: scenario["models"][name] for name in result.models}
-    words = {name: Wording.of(entry, result.models[name].stored()) for name, entry in entries.items()}
-    fitted = models.introduced(entries) + inference.estimation(scenario["analysis"], words)
+    stored = {name: model.stored() for name, model in result.models.items()}
+    words = {name: Wording.of(entry, stored[name]) for name, entry in entries.items()}
+    fitted = models.introduced(entries, stored) + inference.estimation(scenario["analysis"], words)
     for name, model in result.models.items():
         if failed := model.fits["failed"]:
             fitted.append(f"The fit of {name} failed for {counted(failed, 'person', 'people')}.")

@@ -5,12 +5,14 @@ from itertools import groupby
 
 from bayesdesign.designs.build import Materials, build, stage_lengths
 from bayesdesign.designs.cues import split_label
-from bayesdesign.designs.design import Design
+from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.designs.exact import Exact
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
 from bayesdesign.model.trials import Array
 from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.description import ChoiceFacts, Description, ListedType, Spread
+from bayesdesign.simulation.task_text import task_text
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.designs import Measurement, Stage
 from bayesdesign.words import clauses, counted, exact, listed, share, span
@@ -69,30 +71,32 @@ def _staged(written: Document) -> Iterator[str]:
             yield f"The last was cut short, and had {stages[-1]}."
 
 
-def _reversal(task: Document) -> Iterator[str]:
-    trials, stimuli = task["trials"], task["stimuli"]
-    shown = "one stimulus"
-    if stimuli > 1:
-        shown = (
-            f"{stimuli} stimuli, each shown {span(trials // stimuli, -(-trials // stimuli))} times in shuffled order"
-        )
-    yield f"It was a probabilistic choice task with {task['options']} options and {shown}."
-    rewarded = round(trials * task["reward_probability"])
-    if rewarded == trials:
-        yield "The correct option was always rewarded, and no other was."
-    else:
-        other = "the other option" if task["options"] == 2 else "one of the other options"
-        yield f"The correct option was rewarded on {rewarded:,} randomly placed trials, and {other} on the rest."
-    every = task.get("reverse_every")
-    reversals = (trials - 1) // every if every else task["reversals"]
-    if not reversals:
-        yield "The correct option never changed."
-    else:
-        when = f"after every {counted(every, 'trial')}" if every else "at even intervals"
-        if reversals == 1:
-            yield f"The correct option changed once, after {counted(every or -(-trials // 2), 'trial')}."
-        else:
-            yield f"The correct option changed {reversals:,} times, {when}."
+def _ends(counts: Spread) -> str:
+    return span(counts.min, counts.max)
+
+
+def _trials(counts: Spread, noun: str = "trial") -> str:
+    return counted(counts.max, noun) if counts.min == counts.max else f"{_ends(counts)} {noun}s"
+
+
+def _rescaled(zero: float, one: float, what: str) -> Iterator[str]:
+    if (zero, one) != (0, 1):
+        yield f"The models met {what} on a scale on which {exact(zero)} counted as 0 and {exact(one)} as 1."
+
+
+def _special_trials(facts: ChoiceFacts) -> Iterator[str]:
+    if facts.conditions:
+        parts = listed(f"{label} ({_trials(counts)})" for label, counts in facts.conditions.items())
+        yield f"The {'conditions were' if len(facts.conditions) > 1 else 'condition was'} {parts}."
+    if facts.resets.max:
+        times = "once" if facts.resets.min == facts.resets.max == 1 else _trials(facts.resets, "time")
+        yield f"The models' learning was reset {times}."
+    if facts.forced.max:
+        yield f"On {_trials(facts.forced)} the choice was forced, and was learned from but not scored."
+    if facts.text:
+        if facts.probes.max:
+            yield f"Each person had {_trials(facts.probes, 'probe trial')}."
+        yield from _rescaled(facts.scale[0], facts.scale[1], "the outcomes")
 
 
 def _sequence(items: list[str]) -> Iterator[str]:
@@ -104,36 +108,33 @@ def _sequence(items: list[str]) -> Iterator[str]:
     )
 
 
-def _listed_type(label: str, counts: Document) -> str:
-    ends = {key: span(each["min"], each["max"]) for key, each in counts.items()}
+def _listed_type(label: str, counts: ListedType) -> str:
     among = []
-    if "reinforced" in ends:
-        among.append("none reinforced" if ends["reinforced"] == "0" else f"{ends['reinforced']} reinforced")
-    if counts["probes"]["max"]:
-        among.append(f"{ends['probes']} as probe trials")
-    text = f"{ends['trials']} {'trial' if ends['trials'] == '1' else 'trials'} of {label}"
+    if counts.reinforced:
+        among.append(f"{_ends(counts.reinforced) if counts.reinforced.max else 'none'} reinforced")
+    if counts.probes.max:
+        among.append(f"{_ends(counts.probes)} as probe trials")
+    text = f"{_trials(counts.trials)} of {label}"
     return f"{text} ({listed(among)})" if among else text
 
 
-def _lists(about: Document) -> Iterator[str]:
-    labels = {label: f"stimulus {label}" if about["options"] else label for label in about["types"]}
-    if about["options"]:
-        yield f"It was a choice task with {about['options']} options."
-    if not (lists := about.get("lists")):
-        means = {label: sum(s["trials"] * s["p_cs"].get(label, 0) for s in about["stages"]) for label in labels}
+def _lists(about: Description) -> Iterator[str]:
+    labels = {label: f"stimulus {label}" if about.options else label for label in about.types}
+    if about.options:
+        yield f"It was a choice task with {about.options} options."
+    if not (lists := about.lists):
+        means = {label: sum(s.trials * s.p_cs.get(label, 0) for s in about.stages) for label in labels}
         parts = listed(f"{number(mean)} trials of {labels[label]}" for label, mean in means.items())
         yield f"People were given fixed trial lists in turn, which had on average {parts}."
         return
-    parts = listed(_listed_type(labels[label], counts) for label, counts in lists["types"].items())
-    if lists["count"] == 1:
+    parts = listed(_listed_type(labels[label], counts) for label, counts in lists.types.items())
+    if lists.count == 1:
         yield f"Everyone was given the same fixed list, with {parts}."
     else:
-        yield f"People were given {lists['count']:,} fixed lists in turn, each with {parts}."
-    if lists["outcomes"] and not set(lists["outcomes"]) <= {0, 1}:
-        yield f"Outcomes ran from {span(*lists['outcomes'])}."
-    zero, one = lists["scale"]
-    if (zero, one) != (0, 1):
-        yield f"The models met them on a scale on which {exact(zero)} counted as 0 and {exact(one)} as 1."
+        yield f"People were given {lists.count:,} fixed lists in turn, each with {parts}."
+    if lists.outcomes and not set(lists.outcomes) <= {0, 1}:
+        yield f"Outcomes ran from {span(*lists.outcomes)}."
+    yield from _rescaled(lists.scale[0], lists.scale[1], "them")
 
 
 def _limits(limits: Document) -> str:
@@ -150,34 +151,56 @@ def _limits(limits: Document) -> str:
     return clauses(parts)
 
 
-def design(name: str, about: Document) -> list[str]:
-    """What one person was given."""
-    written, length = about["design"], counted(about["trials"], "trial")
-    if (lists := about.get("lists")) and lists["trials"]["min"] < about["trials"]:
-        length = f"{lists['trials']['min']:,} to {length}"
-    elif "trial_list" in written and not lists:
-        length = f"up to {length}"
+def _opening(name: str, written: Document, length: str) -> str:
     paradigm = f", a {written['paradigm'].replace('_', ' ')} paradigm," if "paradigm" in written else ""
     if paradigm.startswith((", a e", ", a o")):
         paradigm = paradigm.replace(", a ", ", an ", 1)
-    sentences = [f"The design {name}{paradigm} had {length}."]
-    if "reversal" in written:
-        sentences += _reversal(written["reversal"])
-    elif "sequence" in written:
-        sentences += _sequence(written["sequence"])
+    return f"The design {name}{paradigm} had {length}."
+
+
+def _from_settings(written: Document) -> Iterator[str]:
+    """A design that needs no file of the user's."""
+    for name in STOCK_TASKS.keys() & written.keys():
+        yield task_text(STOCK_TASKS[name], validate(STOCK_TASKS[name].settings, written[name]))
+        return
+    yield from _sequence(written["sequence"]) if "sequence" in written else _staged(written)
+
+
+def _kept_limits(written: Document) -> Iterator[str]:
+    if limits := _limits(written.get("limits", {})):
+        if "stages" in written and written.get("draw") != "exact":
+            yield f"The draws were conditional on each person having {limits}, which can shift these rates."
+        else:
+            yield f"Each person had {limits}."
+
+
+def as_written(name: str, written: Document) -> list[str]:
+    """A stock design that has no stored description."""
+    schedule = build(validate(Design, written), Measurement(), Materials())
+    length = counted(schedule.length // schedule.task.steps, "trial")
+    return [_opening(name, written, length), *_from_settings(written), *_kept_limits(written)]
+
+
+def design(name: str, about: Description) -> list[str]:
+    """What one person was given."""
+    written, length = about.design, counted(about.trials, "trial")
+    if about.lists and about.lists.trials.min < about.trials:
+        length = f"{about.lists.trials.min:,} to {length}"
+    elif "trial_list" in written and not about.lists:
+        length = f"up to {length}"
+    sentences = [_opening(name, written, length)]
+    if about.choice and about.choice.text:
+        sentences.append(about.choice.text)
     elif "trial_list" in written:
         sentences += _lists(about)
     else:
-        sentences += _staged(written)
-    if limits := _limits(written.get("limits", {})):
-        if "stages" in written and written.get("draw") != "exact":
-            sentences.append(f"The draws were conditional on each person having {limits}, which can shift these rates.")
-        else:
-            sentences.append(f"Each person had {limits}.")
-    return sentences
+        sentences += _from_settings(written)
+    if about.choice:
+        sentences += _special_trials(about.choice)
+    return [*sentences, *_kept_limits(written)]
 
 
-def paragraphs(descriptions: Document) -> list[str]:
+def paragraphs(descriptions: dict[str, Description]) -> list[str]:
     """One for each design. The first that has probes says what they are."""
     found, explained = [], False
     for name, about in descriptions.items():
@@ -189,7 +212,9 @@ def paragraphs(descriptions: Document) -> list[str]:
     return found
 
 
-def _has_probes(about: Document) -> bool:
-    if about["options"]:
-        return any(each["probes"]["max"] for each in (about.get("lists") or {}).get("types", {}).values())
-    return -1 in about["_samples"]["outcome"]
+def _has_probes(about: Description) -> bool:
+    if about.choice:
+        return about.choice.probes.max > 0
+    if about.options:
+        return any(each.probes.max for each in about.lists.types.values()) if about.lists else False
+    return -1 in about.sample.outcome

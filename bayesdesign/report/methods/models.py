@@ -1,5 +1,7 @@
 """The models, and the populations that simulated people were drawn from."""
 
+from collections.abc import Iterator, Mapping
+
 from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.methods.priors import Wording, stock
 from bayesdesign.scenario.goals import read_goal
@@ -11,8 +13,12 @@ from bayesdesign.stock import STOCK_RESPONSES
 from bayesdesign.words import exact, listed
 
 
-def _response(name: str) -> str:
-    return STOCK_RESPONSES[name].description if name in STOCK_RESPONSES else f"Responses were as defined in {name}."
+def _response(name: str, stored: str | None) -> str:
+    """Results of format 1 store no description."""
+    text = stored or (STOCK_RESPONSES[name].description if name in STOCK_RESPONSES else "")
+    if not text:
+        return f"Responses were as defined in {name.rpartition('/')[2].removeprefix('python:')}."
+    return text if text.endswith((".", "!", "?")) else f"{text}."
 
 
 def goals(scenario: Document) -> dict[str, Goal]:
@@ -46,11 +52,16 @@ def still_used(priors: Document, changed: list[Document]) -> Document:
     return {name: spec for name, spec in priors.items() if any(name not in each for each in changed)}
 
 
+def settled(result: EvaluationRecord) -> dict[str, Document]:
+    """What a run stored about each model."""
+    return {name: model.stored() for name, model in next(iter(result.descriptions.values())).models.items()}
+
+
 def wordings(result: EvaluationRecord) -> dict[str, Wording]:
     """Each model's, for a run or an evaluation."""
     descriptions = list(result.descriptions.values())
-    losses = frozenset(about.get("losses", False) for about in descriptions)
-    stored = descriptions[0].get("models", {})
+    losses = frozenset(about.losses for about in descriptions)
+    stored = settled(result)
     models = result.scenario["models"]
     return {name: Wording.of(entry, stored.get(name, {}), losses) for name, entry in models.items()}
 
@@ -66,11 +77,23 @@ def named(name: str, entry: Document) -> str:
     return f"{name} ({description})" if description else name
 
 
-def introduced(entries: Document) -> list[str]:
-    """What the models are, and how they respond."""
+def _varied(name: str, entry: Document) -> Iterator[str]:
+    for parameter, conditions in (entry.get("vary") or {}).items():
+        each = listed(f"{parameter}_{condition} in {condition}" for condition in conditions)
+        yield f"In {name}, {parameter} had a value of its own in each condition: {each}."
+
+
+def introduced(entries: Document, stored: Mapping[str, Document]) -> list[str]:
+    """What the models are, how they respond, and what varies by condition."""
     verb = "The model was" if len(entries) == 1 else "The models were"
-    responses = dict.fromkeys(_response(entry["response"]) for entry in entries.values())
-    return [f"{verb} {listed(named(name, entry) for name, entry in entries.items())}.", *responses]
+    sentences = [f"{verb} {listed(named(name, entry) for name, entry in entries.items())}."]
+    users: dict[str, list[str]] = {}
+    for name, entry in entries.items():
+        text = _response(entry["response"], stored.get(name, {}).get("response_description"))
+        users.setdefault(text, []).append(name)
+    for text, names in users.items():
+        sentences.append(text if len(users) == 1 else f"For {listed(names)}: {text}")
+    return sentences + [text for name, entry in entries.items() for text in _varied(name, entry)]
 
 
 def correlations(entry: Document, changed: list[Document]) -> list[str]:

@@ -73,9 +73,11 @@ def _robustness(name: str, result: EvaluationRecord) -> Iterator[str]:
 def planning(result: EvaluationRecord) -> list[str]:
     """What was simulated, how it was analysed, what came out, and what it assumes."""
     scenario, words = result.scenario, models.wordings(result)
-    choice = any(about["options"] for about in result.descriptions.values())
+    choice = any(about.options for about in result.descriptions.values())
     opening = "We planned the study by simulation, following Melinscak and Bach (2020)."
-    paragraphs = [[opening, *models.introduced(models.used(scenario)), *models.drawn(scenario, words)]]
+    paragraphs = [
+        [opening, *models.introduced(models.used(scenario), models.settled(result)), *models.drawn(scenario, words)]
+    ]
     paragraphs += [[text] for text in designs.paragraphs(result.descriptions)]
     if result.search:
         paragraphs.append(list(variations.search(scenario["search"])))
@@ -99,8 +101,7 @@ def _row(number: int, row: CompassRow) -> Iterator[str]:
     scenario, goal = row.scenario, read_goal(row.goal)
     words = {name: Wording.of(entry, {}) for name, entry in scenario["models"].items()}
     (written,) = scenario["designs"].values()
-    trials = written["reversal"]["trials"] if "reversal" in written else row.input["ntrials"]
-    yield from designs.design(f"of analysis {number}", {"design": written, "trials": trials})
+    yield from designs.as_written(f"of analysis {number}", written)
     yield from models.drawn(scenario, words)
     yield from inference.measurement(scenario["measurement"], choice=True)
     yield from _goal("The criterion", goal, row, scenario, words)
@@ -114,7 +115,7 @@ def compass(result: CompassRecord) -> list[str]:
     fitted = {name: Wording.of(scenario["models"][name], {}) for name in models.fitted(scenario)}
     opening = [
         "We estimated power by simulation, with the criteria of Beeckmans et al. (2023).",
-        *models.introduced(models.used(scenario)),
+        *models.introduced(models.used(scenario), {}),
         *inference.estimation(scenario["analysis"], fitted),
     ]
     closing = [_intervals(rows), _ASSUMED, software(result)]

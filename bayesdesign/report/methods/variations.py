@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from bayesdesign.designs.design import STOCK_TASKS
 from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.answer import stated
 from bayesdesign.report.methods import inference, models
@@ -12,6 +13,7 @@ from bayesdesign.scenario.scenario import OPTIMIZED, OPTIMIZED_STAGES
 from bayesdesign.scoring.evidence import EVIDENCE
 from bayesdesign.search.stages import generations
 from bayesdesign.simulation.context import Document
+from bayesdesign.stock import STOCK_RESPONSES
 from bayesdesign.sweep.grid import is_choice
 from bayesdesign.sweep.records import Cheapest
 from bayesdesign.words import clauses, counted, exact, listed, share
@@ -23,6 +25,8 @@ _SETTINGS = {
     "p_cs": "the probability of showing",
     "p_us": "the probability of reinforcing",
     "reward_probability": "the reward probability",
+    "p_reward": "the reward probabilities",
+    "reverse_after": "the run of correct choices that brings a reversal",
     "reversals": "the number of reversals",
     "reverse_every": "the number of trials between reversals",
     "stimuli": "the number of stimuli",
@@ -41,14 +45,21 @@ _SETTINGS = {
 _VALUES = inference.METHODS | EVIDENCE | {"random_effects": "random effects", "fixed_effects": "fixed effects"}
 
 
+def _without_task(path: list[str]) -> list[str]:
+    """Without the key that holds a task's settings."""
+    at = 2 if path[0] == "designs" else 0
+    holds_settings = len(path) > at + 1 and path[at] in (*STOCK_TASKS, "task")
+    return path[:at] + path[at + 1 :] if holds_settings else list(path)
+
+
 def _setting(path: list[str]) -> str:
     """A place in a scenario, such as designs.d.stages.0.p_us.A, as a noun phrase."""
-    owners, rest = [], list(path)
+    owners, rest = [], _without_task(path)
     kinds = {"models": "the model", "goals": "the goal", "designs": "the design", "groups": "the group"}
     while len(rest) > 2 and rest[0] in (*kinds, "stages"):
         kind, name, *rest = rest
         owners.append(f"stage {int(name) + 1}" if kind == "stages" and name.isdigit() else f"{kinds.get(kind)} {name}")
-    match [key for key in rest if key not in ("reversal", "limits", "measurement", "analysis")] or rest:
+    match [key for key in rest if key not in ("limits", "measurement", "analysis")] or rest:
         case ["sampling", name]:
             what = f"the true {name}"
         case ["fitting", name]:
@@ -62,6 +73,8 @@ def _setting(path: list[str]) -> str:
             what = f"the correlation between {first} and {second}"
         case [key] if key in _SETTINGS:
             what = _SETTINGS[key]
+        case [*keys, place] if keys and place.isdigit():
+            what = f"value {int(place) + 1} of {_setting(keys)}"
         case keys:
             what = "the " + " ".join(keys).replace("_", " ")
     return f"{what} in {' of '.join(reversed(owners))}" if owners else what
@@ -200,8 +213,8 @@ def _generator(name: str, generator: Document, truth: str, result: EvaluationRec
     if not changed:
         return
     entry = scenario["models"].get(name, {}) | generator
-    ranges = descriptions[0].get("truth_ranges", {}).get(truth, {}).get(name)
-    losses = frozenset(about.get("losses", False) for about in descriptions)
+    ranges = descriptions[0].truth_ranges.get(truth, {}).get(name)
+    losses = frozenset(about.losses for about in descriptions)
     words = Wording.of(entry, {"ranges": ranges} if ranges else {}, losses)
     if name not in scenario["models"]:
         yield f"People were also simulated from {models.named(name, entry)}, which was not among the fitted models."
@@ -215,16 +228,29 @@ def _generator(name: str, generator: Document, truth: str, result: EvaluationRec
         yield from found or [f"The parameters of {name} were uncorrelated."]
 
 
+def _noise(factor: float, result: EvaluationRecord) -> str:
+    stored = models.settled(result)
+    powers: dict[str, float] = {}
+    for name, entry in models.used(result.scenario).items():
+        if "noise" in stored.get(name, {}):
+            powers |= stored[name]["noise"]
+        elif entry["response"] in STOCK_RESPONSES:
+            powers |= STOCK_RESPONSES[entry["response"]].noise
+    changes = [
+        f"{name} was {'multiplied' if power > 0 else 'divided'} by {exact(factor ** abs(power))}"
+        for name, power in powers.items()
+    ]
+    return f"Each person's {listed(changes)}." if changes else "The responses had no noise to change."
+
+
 def truth(name: str, result: EvaluationRecord) -> Iterator[str]:
     """How another truth differs from the planned one."""
     settings = result.scenario["robustness"][name]
-    choice = any(about["options"] for about in result.descriptions.values())
     yield f"In the robustness check {name}, the analysis stayed as planned while the simulated truth changed."
     for model, generator in settings["models"].items():
         yield from _generator(model, generator, name, result)
     if settings["noise"] != 1:
-        change = "beta was divided" if choice else "sd was multiplied"
-        yield f"Each person's {change} by {exact(settings['noise'])}."
+        yield _noise(settings["noise"], result)
     if measured := settings.get("measurement"):
         scored = "all trials" if measured["score"] == "all" else "unreinforced trials only"
         yield (

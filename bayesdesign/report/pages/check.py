@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bayesdesign.records.check import CheckRecord
 from bayesdesign.report.numbers import duration, number
 from bayesdesign.report.page import Page, Section, Table
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.diagnose import Diagnosis
 from bayesdesign.words import counted, listed
 
 
@@ -13,25 +13,25 @@ def page(result: CheckRecord) -> Page:
     """Whether the scenario can run, how long it takes, and how each model behaves on each design."""
     rows = [
         {
-            "design": row["design"],
-            "model": row["model"],
-            "free": row.get("free"),
-            "agrees": row["agrees"],
-            "unidentified": row["unidentified"] or "none",
+            "design": row.design,
+            "model": row.model,
+            "free": row.free,
+            "agrees": row.agrees,
+            "unidentified": row.unidentified or "none",
         }
-        | {
-            "recovery (r)": {
-                name: round(r["value"], 2) for name, r in row["recovery"].items() if r["value"] is not None
-            }
-            or None
-        }
+        | {"recovery (r)": {name: round(r.value, 2) for name, r in row.recovery.items() if r.value is not None} or None}
         for row in result.models
     ]
     caption = (
         "The free parameters, whether simulator and likelihood agree, what the design cannot identify, and a rough "
         "look at recovery."
     )
-    sentences = ["The scenario is valid.", *_findings(result.models), *_handicaps(result.models)]
+    sentences = [
+        "The scenario is valid.",
+        *_unsuited(result.unsuited or {}),
+        *_findings(result.models),
+        *_handicaps(result.models),
+    ]
     if result.seconds is not None:
         sentences.append(f"A run will take about {duration(result.seconds)} on {counted(result.workers, 'worker')}.")
     sections = [Section("Models", [Table("models", caption, rows, brief=True)])]
@@ -43,32 +43,41 @@ def page(result: CheckRecord) -> Page:
     )
 
 
-def _findings(rows: list[Document]) -> Iterator[str]:
-    if rows and all(row["agrees"] for row in rows):
+def _unsuited(models: dict[str, dict[str, str]]) -> Iterator[str]:
+    for model, reasons in models.items():
+        designs: dict[str, list[str]] = {}
+        for design, reason in reasons.items():
+            designs.setdefault(reason, []).append(design)
+        why = " ".join(f"On {listed(names)}, {reason}" for reason, names in designs.items())
+        yield f"{model} suits none of the designs, so it was not tried. {why}"
+
+
+def _findings(rows: list[Diagnosis]) -> Iterator[str]:
+    if rows and all(row.agrees for row in rows):
         yield "Every model's simulator and likelihood agree."
-    alike: dict[str, list[Document]] = {}
+    alike: dict[str, list[Diagnosis]] = {}
     for row in rows:
-        findings = [row[key] for key in ("model", "agrees", "diverged", "unidentified", "outside_fitting")]
+        findings = [row.model, row.agrees, row.diverged, row.unidentified, row.outside_fitting]
         alike.setdefault(repr(findings), []).append(row)
     for row, *others in alike.values():
-        where = f"{row['model']} on {listed(each['design'] for each in (row, *others))}"
-        if row["agrees"] is False:
+        where = f"{row.model} on {listed(each.design for each in (row, *others))}"
+        if row.agrees is False:
             yield f"{where}: the simulator and the likelihood disagree."
-        if row["diverged"]:
-            yield f"{where}: {row['diverged']} of {row['people']} learners diverged. Narrow the sampling prior."
-        if row["unidentified"]:
-            yield f"{where}: the design cannot identify {listed(row['unidentified'])}. Fix one, or change the design."
-        if row["outside_fitting"]:
-            yield f"{where}: {listed(row['outside_fitting'])} is sampled outside what its fitting prior allows."
+        if row.diverged:
+            yield f"{where}: {row.diverged} of {row.people} learners diverged. Narrow the sampling prior."
+        if row.unidentified:
+            yield f"{where}: the design cannot identify {listed(row.unidentified)}. Fix one, or change the design."
+        if row.outside_fitting:
+            yield f"{where}: {listed(row.outside_fitting)} is sampled outside what its fitting prior allows."
 
 
-def _handicaps(rows: list[Document]) -> list[str]:
+def _handicaps(rows: list[Diagnosis]) -> list[str]:
     sentences = [
-        f"{row['model']} pays for fitting {each['parameter']}, which is {number(each['value'])} in all its simulated "
-        f"people, while {listed(each['rivals'])} {'gets' if len(each['rivals']) == 1 else 'get'} that value free. "
-        f"This tilts model selection against {row['model']}: fix {each['parameter']} under its fitting, or fit it in "
+        f"{row.model} pays for fitting {each.parameter}, which is {number(each.value)} in all its simulated "
+        f"people, while {listed(each.rivals)} {'gets' if len(each.rivals) == 1 else 'get'} that value free. "
+        f"This tilts model selection against {row.model}: fix {each.parameter} under its fitting, or fit it in "
         "every candidate."
         for row in rows
-        for each in row.get("pays_alone", ())
+        for each in row.pays_alone
     ]
     return list(dict.fromkeys(sentences))

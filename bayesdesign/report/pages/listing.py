@@ -6,6 +6,6 @@ from bayesdesign.report.page import Page, Section, Table
 
 def page(result: ListingRecord) -> Page:
     """Everything that comes with bayesdesign."""
-    kinds = ("scenarios", "models", "paradigms", "goals", "templates")
+    kinds = ("scenarios", "models", "responses", "tasks", "paradigms", "goals", "templates")
     tables = [Table(kind, kind.capitalize(), getattr(result, kind), brief=True) for kind in kinds]
     return Page("Bundled with bayesdesign", [], [Section("Available", tables)])

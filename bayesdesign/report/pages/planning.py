@@ -11,13 +11,14 @@ from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report import answer, methods, tables
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
-from bayesdesign.report.plots import designs, estimates, scores
+from bayesdesign.report.plots import behaviour, choices, designs, estimates, scores
 from bayesdesign.scenario.scenario import OPTIMIZED
 from bayesdesign.scoring.scores import (
     ConfusionScore,
     ParameterScore,
     Score,
 )
+from bayesdesign.simulation.description import Curves, Description, Payoffs
 from bayesdesign.sweep.records import ScoredCell
 from bayesdesign.words import listed
 
@@ -81,7 +82,7 @@ def page(result: EvaluationRecord) -> Page:
 
 
 _RESPONSES = (
-    "The mean response that each trial type would get on every trial. The grey band is the model that made the data, "
+    "The mean response that each trial type would get on every trial. The broad band is the model that made the data, "
     "and the lines are the models fitted to them. Trials tell models apart where a wrong model cannot follow the band."
 )
 
@@ -125,24 +126,55 @@ def _confusions(results: list[_Scored]) -> Iterator[Figure]:
             )
 
 
+def _choice_task(name: str, about: Description, payoffs: Payoffs) -> Iterator[Figure]:
+    caption = f"{name}: what each option pays, as a mean over {about.sequences:,} lists and in one person's list."
+    if about.choice and about.choice.player:
+        caption = (
+            f"{name} reacts to choices, so this is what each option paid when it was chosen, as a mean over "
+            f"{about.sequences:,} people simulated from {about.choice.player} and for one of them."
+        )
+    caption += f" That person's lines are running means of {choices.WINDOW} outcomes."
+    if 0 < len(payoffs.stage_starts) <= choices.MOST_STAGE_LINES:
+        caption += " Dotted lines part the stages."
+    if "limited offer" in payoffs.marks:
+        caption += " An option is drawn only where it is on offer and has feedback."
+    if len(payoffs.stimuli) < len(about.types):
+        caption += f" Only the first {len(payoffs.stimuli)} of {len(about.types)} stimuli are drawn."
+    drawn = choices.paying(payoffs)
+    if idle := [designs.stimulus_name(about, each) for each in payoffs.stimuli if each not in drawn]:
+        caption += f" Nothing is paid at {listed(idle)}."
+    panels: list[Panel] = []
+    for stimulus in drawn:
+        panels.append(partial(choices.means, about=about, payoffs=payoffs, stimulus=stimulus))
+        panels.append(partial(choices.sample, about=about, payoffs=payoffs, stimulus=stimulus))
+    yield Figure(f"design\n{name}", caption, panels, (4.2, 2.1 if len(drawn) == 1 else 1.7), 2)
+    if payoffs.marks:
+        caption = f"{name}: its conditions and special trials. A mark is darker where more people have it."
+        panel = partial(choices.marks, about=about, payoffs=payoffs)
+        yield Figure(f"trials\n{name}", caption, [panel], (4.6, 0.7 + 0.22 * len(payoffs.marks)))
+
+
 def _designs(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
     for name in pictured:
         about = result.descriptions[name]
+        if about.payoffs:
+            yield from _choice_task(name, about, about.payoffs)
+            continue
         panels: list[Panel] = [
             partial(designs.stages, about=about, name=title, key=key) for title, key in ((name, "p_cs"), ("", "p_us"))
         ]
-        if "sequence" in about["design"]:
+        if "sequence" in about.design:
             panels = []
         panels.append(partial(designs.sequence, about=about, name="" if panels else name))
-        height = max(1.15, 0.17 * len(about["types"])) + (0.8 if len(panels) == 1 else 0)
+        height = max(1.15, 0.17 * len(about.types)) + (0.8 if len(panels) == 1 else 0)
         caption = (
             f"{name}: the probabilities by stage, and one sample sequence."
             if len(panels) > 1
             else f"{name}: its sequence."
         )
-        if len(panels) > 1 and not all(stage["p_us"] for stage in about["stages"]):
+        if len(panels) > 1 and not all(stage.p_us for stage in about.stages):
             caption += " Shaded stages have only probes."
-        width = 4.6 + 0.9 * ((len(about["types"]) - 1) // designs.legend_rows(about))
+        width = 4.6 + 0.9 * ((len(about.types) - 1) // designs.legend_rows(about))
         yield Figure(f"design\n{name}", caption, panels, (width, height), shared=True)
 
 
@@ -154,30 +186,48 @@ def _without_curves(result: EvaluationRecord) -> list[str]:
     return [
         f"On {name}, no responses are drawn for {listed(models)}: none of the people simulated could be fitted."
         for name, about in result.descriptions.items()
-        if (models := about["_curves"].get("left_out"))
+        if about.curves and (models := about.curves.left_out)
     ]
+
+
+def _curve_figures(key: str, caption: str, about: Description, curves: Curves) -> Iterator[Figure]:
+    if not curves.models:
+        return
+    drawn = list(next(iter(curves.models.values())).true)
+    if len(drawn) < len(about.types):
+        caption += f" Only the first {len(drawn)} of {len(about.types)} trial types are drawn."
+    if about.payoffs and "limited offer" in about.payoffs.marks:
+        caption += " An option's probability is over the trials that offer it."
+    by_option = any(each.options for each in curves.models.values())
+    entries = max(len(each.fitted) for each in curves.models.values()) + by_option * min(about.options, 6)
+    height, width = max(1.7, 0.8 + 0.15 * entries), 3.6 if by_option else 3.0
+    parts = list(product(_chunks(list(curves.models), MODELS_PER_FIGURE), _chunks(drawn, TYPES_PER_FIGURE)))
+    draw = partial(behaviour.responses, about=about, curves=curves)
+    for i, (models, kinds) in enumerate(parts, 1):
+        panels = [
+            partial(draw, model=model, kind=kind, with_legend=kind == kinds[-1])
+            for model, kind in product(models, kinds)
+        ]
+        name, text = (f"{key}\n{i}", f"{caption} Part {i} of {len(parts)}.") if len(parts) > 1 else (key, caption)
+        yield Figure(name, text, panels, (4.6 if len(kinds) == 1 else width, height), len(kinds), shared=True)
 
 
 def _responses(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
     for name in pictured:
         about = result.descriptions[name]
-        if not (curves := about["_curves"]["models"]):
+        if not (curves := about.curves):
             continue
-        drawn = list(next(iter(curves.values()))["true"])
-        caption = f"{name}: means over {about['_curves']['people']} simulated people per true model."
-        if len(drawn) < len(about["types"]):
-            caption += f" Only the first {len(drawn)} of {len(about['types'])} trial types are drawn."
-        height = max(1.7, 0.8 + 0.15 * max(len(each["fitted"]) for each in curves.values()))
-        parts = list(product(_chunks(list(curves), MODELS_PER_FIGURE), _chunks(drawn, TYPES_PER_FIGURE)))
-        for i, (models, kinds) in enumerate(parts, 1):
-            panels = [
-                partial(designs.responses, about=about, model=model, kind=kind, with_legend=kind == kinds[-1])
-                for model, kind in product(models, kinds)
-            ]
-            key, text = f"responses\n{name}", caption
-            if len(parts) > 1:
-                key, text = f"{key}\n{i}", f"{caption} Part {i} of {len(parts)}."
-            yield Figure(key, text, panels, (4.6 if len(kinds) == 1 else 3.0, height), len(kinds), shared=True)
+        caption = f"{name}: means over {curves.people} simulated people per true model."
+        yield from _curve_figures(f"responses\n{name}", caption, about, curves)
+        alone = {model: each.one_person for model, each in curves.models.items() if each.one_person}
+        caption = f"{name}: one simulated person, since people's curves differ so much that their mean hides them."
+        yield from _curve_figures(f"person\n{name}", caption, about, curves.model_copy(update={"models": alone}))
+        for model, each in curves.models.items():
+            if each.measured:
+                draw = partial(behaviour.measured, trial=curves.trial, curves=each.measured, model=model)
+                panels = [partial(draw, column=column) for column in each.measured.true]
+                caption = f"{name}: what else is measured, when {model} and the models fitted to its data do the task."
+                yield Figure(f"measured\n{name}\n{model}", caption, panels, (4.6, 2.0))
 
 
 def _statistics(results: list[_Scored]) -> Iterator[Figure]:

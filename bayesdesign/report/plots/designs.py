@@ -1,87 +1,70 @@
-"""What a design is, and what the models do on it."""
+"""A design's stages, and a sample sequence."""
 
 import numpy as np
 
 from bayesdesign.report.plots.style import GREY, PALETTE, Axes, colour, dashes, floats, label, legend, plain
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.description import Description
 
 
-def _trial_axis(ax: Axes, about: Document) -> None:
+def trial_axis(ax: Axes, about: Description) -> None:
     """The whole design, so that panels above one another line up whatever each one draws."""
-    ax.set_xlim(-0.03 * about["trials"], 1.03 * about["trials"])
+    ax.set_xlim(-0.03 * about.trials, 1.03 * about.trials)
 
 
-def legend_rows(about: Document) -> int:
+def stimulus_name(about: Description, kind: str) -> str:
+    """A trial type, with its step if a trial has several."""
+    if about.steps > 1:
+        return "step 1" if kind == about.types[0] else f"step 2, stimulus {kind}"
+    return f"stimulus {kind}" if about.options else kind
+
+
+def legend_rows(about: Description) -> int:
     """How many trial types fit beside a panel of the design's figure."""
-    return max(7, min(len(about["types"]), 32))
+    return max(7, min(len(about.types), 32))
 
 
-def stages(ax: Axes, about: Document, name: str, key: str, alone: bool = False) -> None:
+def stages(ax: Axes, about: Description, name: str, key: str, alone: bool = False) -> None:
     """P(CS) (``key`` p_cs) or P(US|CS) (p_us) of each trial type, by stage."""
-    edges = np.cumsum([0, *(stage["trials"] for stage in about["stages"])])
-    for i, kind in enumerate(about["types"]):
-        values = floats([stage[key].get(kind, 0 if key == "p_cs" else None) for stage in about["stages"]])
-        width = 3.6 - 2.4 * i / max(len(about["types"]) - 1, 1)  # so that lines at one height all stay visible
+    edges = np.cumsum([0, *(stage.trials for stage in about.stages)])
+    for i, kind in enumerate(about.types):
+        values = floats([getattr(stage, key).get(kind, 0 if key == "p_cs" else None) for stage in about.stages])
+        width = 3.6 - 2.4 * i / max(len(about.types) - 1, 1)  # so that lines at one height all stay visible
         ax.plot(
             np.repeat(edges, 2)[1:-1],
             np.repeat(values, 2),
             color=colour(i),
             lw=width,
-            ls=dashes(i) if len(about["types"]) > len(PALETTE) else "-",
+            ls=dashes(i) if len(about.types) > len(PALETTE) else "-",
             label=plain(kind, 14),
         )
-    for stage, start, end in zip(about["stages"], edges, edges[1:]):
-        if key == "p_us" and not stage["p_us"]:
+    for stage, start, end in zip(about.stages, edges, edges[1:]):
+        if key == "p_us" and not stage.p_us:
             ax.axvspan(start, end, color=GREY, alpha=0.15, lw=0)
-            if end - start > 0.15 * about["trials"]:
+            if end - start > 0.15 * about.trials:
                 ax.text((start + end) / 2, 0.5, "probes", ha="center", va="center", fontsize="small")
-    _trial_axis(ax, about)
+    trial_axis(ax, about)
     ax.vlines(edges[1:-1], 0, 1, color=GREY, lw=0.5, linestyles=":")
     ax.set(ylim=(-0.06, 1.06), yticks=[0, 0.5, 1])
-    names = {"p_cs": "P(shown)", "p_us": "P(0 wins)"} if about["options"] else {"p_cs": "P(CS)", "p_us": "P(US|CS)"}
+    names = {"p_cs": "P(shown)", "p_us": "P(0 wins)"} if about.options else {"p_cs": "P(CS)", "p_us": "P(US|CS)"}
     label(ax, name, "Trial" if alone else "", names[key])
     if alone or key == "p_cs":
         legend(ax, legend_rows(about))
 
 
-def sequence(ax: Axes, about: Document, name: str) -> None:
+def sequence(ax: Axes, about: Description, name: str) -> None:
     """One sample sequence."""
-    kinds, outcomes = np.array(about["_samples"]["type"]), np.array(about["_samples"]["outcome"])
-    if about["options"]:
-        marks = {k: (f"option {k} wins", colour(k)) for k in range(about["options"])}
+    kinds, outcomes = np.array(about.sample.type), np.array(about.sample.outcome)
+    if about.options:
+        marks = {k: (f"option {k} wins", colour(k)) for k in range(about.options)}
     else:
         marks = {1: ("outcome", colour(3)), 0: ("none", GREY), -1: ("probe", colour(0))}
     for place, (value, (text, shade)) in enumerate(marks.items()):
         if (at := np.flatnonzero(outcomes == value)).size:
-            half = 0.22 if about["options"] or value == 0 else 0.4
-            middle = kinds[at] + (0.5 * place / (len(marks) - 1) - 0.25 if about["options"] else 0)
+            half = 0.22 if about.options or value == 0 else 0.4
+            middle = kinds[at] + (0.5 * place / (len(marks) - 1) - 0.25 if about.options else 0)
             ax.vlines(at + 0.5, middle - half, middle + half, color=shade, lw=min(180 / len(kinds), 3), label=text)
-    ax.set_yticks(range(len(about["types"])), [plain(kind, 14) for kind in about["types"]])
-    ax.set(ylim=(len(about["types"]) - 0.4, -0.6))
-    _trial_axis(ax, about)
+    ax.set_yticks(range(len(about.types)), [plain(kind, 14) for kind in about.types])
+    ax.set(ylim=(len(about.types) - 0.4, -0.6))
+    trial_axis(ax, about)
     label(ax, name, "Trial")
     legend(ax)
-
-
-def responses(ax: Axes, about: Document, model: str, kind: str, with_legend: bool = True) -> None:
-    """The mean response to one trial type on every trial: the true model's, and each fitted model's."""
-    curves, trial = about["_curves"]["models"][model], about["_curves"]["trial"]
-    ax.plot(trial, floats(curves["true"][kind]), color=GREY, lw=5, alpha=0.45, label="truth")
-    for i, (name, fitted) in enumerate(curves["fitted"].items()):
-        ax.plot(
-            trial,
-            floats(fitted[kind]),
-            color=colour(i),
-            lw=1.2,
-            ls=dashes(i),
-            label=plain(name, 14),
-        )
-    every = floats([row for source in (curves["true"], *curves["fitted"].values()) for row in source.values()])
-    if np.isfinite(every).any():
-        margin = 0.05 * (np.nanmax(every) - np.nanmin(every)) + 0.01
-        ax.set_ylim(np.nanmin(every) - margin, np.nanmax(every) + margin)
-    ax.locator_params(nbins=4)
-    what = f"stimulus {kind}" if about["options"] else kind
-    label(ax, f"True {model}: {what}", "Trial", "P(option 0)" if about["options"] else "Mean response")
-    if with_legend:
-        legend(ax, max(8, len(curves["fitted"]) + 1))
