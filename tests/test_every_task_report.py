@@ -88,9 +88,7 @@ def test_one_person_is_drawn_where_a_mean_hides_their_learning():
 
 def test_two_steps_count_as_one_trial():
     scenario = {"models": {"m": {"use": "two_step_hybrid"}}, "designs": {"d": {"two_step": {"trials": 30}}}}
-    result = bd.run(
-        scenario | {"goals": {"g": ERROR}, "simulations": 6, "sweep": {"grid": {"designs.d.two_step.trials": [20]}}}
-    )
+    result = bd.run(scenario | {"goals": {"g": ERROR}, "simulations": 6, "sweep": {"grid": {"trials": [20]}}})
     about, (cell,) = result.record.descriptions["d"], result.record.sweep.cells
     assert about.trials == about.scored_trials.max == about.stages[0].trials == 30 >= about.curves.trial[-1]
     assert cell.trials == cell.cost == 20

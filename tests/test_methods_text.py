@@ -114,6 +114,15 @@ def test_an_exact_design_is_given_as_the_counts_that_it_contains():
     assert "cut short, and had 3 trials of A (2 of them reinforced) and 2 unreinforced trials of B" in text
 
 
+@pytest.mark.parametrize("draw", ["exact", "independent"])
+def test_a_conditioning_stages_condition_and_reset_are_stated(draw):
+    stage = {"trials": 10, "p_cs": {"A": 1}, "p_us": {"A": 0.5}}
+    stages = [stage | {"condition": "safe"}, stage | {"condition": "threat", "reset": True}]
+    text = design_text({"cues": ["A"], "draw": draw, "stages": stages})
+    assert "It was in the condition threat and began with a reset" in text
+    assert "safe (10 trials) and threat (10 trials)" in text and "reset once" in text
+
+
 def test_probes_limits_and_stages_that_never_run():
     stages = [
         {"trials": 20, "p_cs": {"A": 0.5, "BA": 0.5, "B": 0}, "p_us": {"A": 0.8, "AB": 0}},

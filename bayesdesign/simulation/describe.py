@@ -150,21 +150,20 @@ def _scale(schedule: Schedule) -> Scale:
     return schedule.scale if isinstance(schedule, InOwnUnits) else Scale()
 
 
+def _count(task: Task, trials: Trials, rows: Array) -> Spread:
+    """The trials that have one of these rows."""
+    by_trial = (rows & (trials.type >= 0)).reshape(len(trials), -1, task.steps).any(axis=2)
+    return _spread(by_trial.sum(axis=1))
+
+
 def _choice_facts(schedule: Schedule, trials: Trials, player: str | None) -> ChoiceFacts:
     task, scale = schedule.task, _scale(schedule)
-
-    def count(rows: Array) -> Spread:
-        by_trial = (rows & (trials.type >= 0)).reshape(len(trials), -1, task.steps).any(axis=2)
-        return _spread(by_trial.sum(axis=1))
-
     return ChoiceFacts(
         text=task_text(schedule.kind, schedule.settings) if isinstance(schedule, ChoiceTask) else "",
         steps=task.steps,
         player=player,
-        conditions={label: count(trials.columns[CONDITION] == k) for k, label in enumerate(task.conditions)},
-        forced=count(trials.forced(task)),
-        probes=count(trials.probes(task)),
-        resets=count(trials.reset & (np.arange(trials.reset.shape[1]) > 0)),
+        forced=_count(task, trials, trials.forced(task)),
+        probes=_count(task, trials, trials.probes(task)),
         scale=[scale.zero, scale.one],
     )
 
@@ -199,6 +198,10 @@ def describe(setup: Setup, design: Design, schedule: Schedule) -> Description:
         losses=task.losses,
         models={name: SettledModel(**settled(model)) for name, model in setup.models.items()},
         truth_ranges=_truth_ranges(setup),
+        conditions={
+            name: _count(task, trials, trials.columns[CONDITION] == k) for k, name in enumerate(task.conditions)
+        },
+        resets=_count(task, trials, trials.reset & (np.arange(schedule.length) > 0)),
         choice=facts,
         sample=_sample_sequence(task, unmissed, pays),
     )

@@ -62,10 +62,8 @@ class ChoiceFacts(Record):
     text: str  # empty for fixed lists
     steps: int
     player: str | None = None  # the model that was simulated to describe a task that reacts to choices
-    conditions: dict[str, Spread]
     forced: Spread
     probes: Spread
-    resets: Spread
     scale: list[float]  # the outcomes that the models meet as 0 and 1
 
 
@@ -135,6 +133,8 @@ class Description(Record):
     losses: bool = False
     models: dict[str, SettledModel] = Field(default_factory=dict)
     truth_ranges: dict[str, dict[str, Ends]] = Field(default_factory=dict)
+    conditions: dict[str, Spread] = Field(default_factory=dict)  # each one's trials
+    resets: Spread | None = None
     choice: ChoiceFacts | None = None
     sample: SampleSequence = stored_as("_samples")
     curves: Curves | None = stored_as("_curves", default=None)

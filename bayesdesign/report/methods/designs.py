@@ -7,6 +7,7 @@ from bayesdesign.designs.build import Materials, build, stage_lengths
 from bayesdesign.designs.cues import split_label
 from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.designs.exact import Exact
+from bayesdesign.designs.marked import Marked
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
 from bayesdesign.model.trials import Array
 from bayesdesign.report.numbers import number
@@ -50,6 +51,13 @@ def _chances(stage: Stage, trials: int, cues: tuple[str, ...]) -> str:
     return f"{counted(trials, 'probe trial' if stage.probe else 'trial')}, showing {listed(parts)}"
 
 
+def _stage_marks(stage: Stage) -> str:
+    marks = [f"was in the condition {stage.condition}"] if stage.condition else []
+    if stage.reset:
+        marks.append("began with a reset of learning")
+    return " and ".join(marks)
+
+
 def _staged(written: Document) -> Iterator[str]:
     design = validate(Design, {key: value for key, value in written.items() if key != "limits"})
     if design.stages and design.draw != "exact":
@@ -57,6 +65,8 @@ def _staged(written: Document) -> Iterator[str]:
         yield "Each trial and its outcome were drawn at random, anew for each person."
     else:
         schedule = build(design, Measurement(), Materials())
+        if isinstance(schedule, Marked):
+            schedule = schedule.plain
         assert isinstance(schedule, Exact)
         stages = [_counts(schedule.task.labels, counts) for counts in schedule.counts]
         if ((schedule.counts > 0).sum(axis=(1, 2)) > 1).any():
@@ -64,6 +74,8 @@ def _staged(written: Document) -> Iterator[str]:
     cycle = stages[: len(design.stages)] if design.stages else stages
     for s, text in enumerate(cycle, 1):
         yield f"Stage {s} had {text}." if len(stages) > 1 else f"There was one stage, with {text}."
+        if design.stages and (marks := _stage_marks(design.stages[s - 1])):
+            yield f"It {marks}."
     if len(stages) > len(cycle):
         repeated = "This stage was repeated" if len(cycle) == 1 else "These stages were repeated in order"
         yield f"{repeated}, for {len(stages):,} stages in all."
@@ -84,13 +96,16 @@ def _rescaled(zero: float, one: float, what: str) -> Iterator[str]:
         yield f"The models met {what} on a scale on which {exact(zero)} counted as 0 and {exact(one)} as 1."
 
 
-def _special_trials(facts: ChoiceFacts) -> Iterator[str]:
-    if facts.conditions:
-        parts = listed(f"{label} ({_trials(counts)})" for label, counts in facts.conditions.items())
-        yield f"The {'conditions were' if len(facts.conditions) > 1 else 'condition was'} {parts}."
-    if facts.resets.max:
-        times = "once" if facts.resets.min == facts.resets.max == 1 else _trials(facts.resets, "time")
+def _conditions_and_resets(about: Description) -> Iterator[str]:
+    if about.conditions:
+        parts = listed(f"{label} ({_trials(counts)})" for label, counts in about.conditions.items())
+        yield f"The {'conditions were' if len(about.conditions) > 1 else 'condition was'} {parts}."
+    if about.resets and about.resets.max:
+        times = "once" if about.resets.min == about.resets.max == 1 else _trials(about.resets, "time")
         yield f"The models' learning was reset {times}."
+
+
+def _special_trials(facts: ChoiceFacts) -> Iterator[str]:
     if facts.forced.max:
         yield f"On {_trials(facts.forced)} the choice was forced, and was learned from but not scored."
     if facts.text:
@@ -195,6 +210,7 @@ def design(name: str, about: Description) -> list[str]:
         sentences += _lists(about)
     else:
         sentences += _from_settings(written)
+    sentences += _conditions_and_resets(about)
     if about.choice:
         sentences += _special_trials(about.choice)
     return [*sentences, *_kept_limits(written)]
