@@ -30,7 +30,11 @@ Amount = Annotated[Number, Field(ge=0, le=LARGEST_AMOUNT)]
 Mean = Annotated[Number, Field(ge=-LARGEST_AMOUNT, le=LARGEST_AMOUNT)]
 
 if TYPE_CHECKING:
-    Probabilities = Means = Amounts = Offer = Forced = Any
+    Probabilities = tuple[float, ...] | tuple[tuple[float, ...], ...]
+    Means = Probabilities
+    Amounts = float | Probabilities
+    Offer = int | tuple[tuple[int, ...], ...]
+    Forced = int | tuple[int, ...]
 else:
     Probabilities = either(list=tuple[Probability, ...], rows=tuple[tuple[Probability, ...], ...])
     Means = either(list=tuple[Mean, ...], rows=tuple[tuple[Mean, ...], ...])
