@@ -173,7 +173,7 @@ def test_format_1_plans_as_it_did():
         ("cue,outcome\nA,1\nA,1\nA,100\n", "line 4.*'100' is far outside"),
         ("cue,outcome\nA,1\nA,2\n", "codes or amounts"),
         ("cue,outcome,scored\nA,1,0\n", "line 1: the column 'scored' would have no effect"),
-        ("outcome_0,outcome_1,magnitude_0\n0,1,50\n", "'magnitude_0' would have no effect"),
+        ("outcome_0,outcome_1,magnitude_0\n0,1,50\n", "Give one for each option, from magnitude_0"),
         ("outcome_0,outcome_1,outcome_3\n0,1,1\n", "'outcome_3' would have no effect"),
     ],
 )

@@ -13,12 +13,13 @@ from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.folder import RESULTS
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.scenarios import ScenarioLike, read_scenario
+from bayesdesign.model.table import RULE_FILE
 from bayesdesign.records.export import ExportRecord, ListSummary
 from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.export import Export
 from bayesdesign.results.loading import load
 from bayesdesign.scenario.scenario import OPTIMIZED
-from bayesdesign.simulation.lists import counterbalanced, options_rotate
+from bayesdesign.simulation.lists import column_meanings, counterbalanced, options_rotate, rule_text
 from bayesdesign.spec.base import validate
 
 
@@ -48,6 +49,7 @@ def export(
             materials = Materials()
             loaded = validate(Design, written.design(chosen.document(), Inputs(), materials))
             schedule = build(loaded, spec.measurement, materials)
+            rule = rule_text(schedule)
     cycle = schedule.task.cues * (schedule.task.options if options_rotate(schedule) else 1)
     people = participants if participants is not None else max(spec.most_participants, cycle)
     lists = counterbalanced(schedule, people, spec.seed, stimuli)
@@ -56,7 +58,7 @@ def export(
     for person, own in trials.items():
         outcomes = None if schedule.task.options else sum(trial["outcome"] != 0 for trial in own)
         summary.append(ListSummary(participant=f"sub-{person}", trials=len(own), outcomes=outcomes))
-    session.claim(design, [trials, formats], formats)
+    session.claim(design, [trials, formats, rule], [*formats, *[RULE_FILE] * bool(rule)])
     record = ExportRecord(
         **session.header(spec.seed),
         design=design,
@@ -64,6 +66,8 @@ def export(
         formats=formats,
         balanced_every=cycle,
         lists=summary,
+        rule=rule,
+        column_meanings=column_meanings(schedule) or None,
         trials=trials,
     )
     return session.finish(Export(record))

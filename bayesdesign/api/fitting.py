@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -11,11 +12,16 @@ from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files import compass
 from bayesdesign.files.data import read_data
+from bayesdesign.files.data_further import Wanted
 from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
+from bayesdesign.fitting.comparison import comparable
 from bayesdesign.fitting.dataset import Dataset, prepared
 from bayesdesign.fitting.people import fit_dataset
 from bayesdesign.inference.posterior import gradient_kernel
+from bayesdesign.model.model import Model
+from bayesdesign.model.trial import MissingColumn
+from bayesdesign.model.trials import Task
 from bayesdesign.planning.forecast import fitting_seconds
 from bayesdesign.planning.plan import Plan
 from bayesdesign.results import fit as results
@@ -26,6 +32,11 @@ from bayesdesign.simulation.scaling import possible_outcomes
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.data import Data
 from bayesdesign.spec.models import NEUTRAL, Analysis
+
+_UNLIKE = (
+    "Some models explain measures, such as reaction times, that others do not. Their likelihoods, BIC and AIC cannot "
+    "be compared, so none is marked as best. To select a model, fit only those that explain the same measures."
+)
 
 
 def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
@@ -40,8 +51,28 @@ def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
     designs = list(plan.schedules.values()) or [each for each in [Plan.of(setup).typical] if each]
     tasks = [design.task for design in designs]
     planned = [value for design in designs for value in possible_outcomes(design, setup.scenario).tolist()]
-    choice = next(iter(setup.models.values())).response.choices
-    return prepared(read_data(sources, spec, choice, tasks, loaded.written.folder, planned), setup, designs)
+    wanted = _wanted(list(setup.models.values()))
+    return prepared(read_data(sources, spec, wanted, tasks, loaded.written.folder, planned), setup, designs)
+
+
+def _wanted(models: Sequence[Model]) -> Wanted:
+    measures = dict.fromkeys(name for model in models for name in model.response.columns)
+    conditions = dict.fromkeys(name for model in models for _, names in model.structure.vary for name in names)
+    first = models[0].structure
+    lacking = partial(_lacking, models)
+    return Wanted(first.response.choices, first.learner.steps, tuple(measures), tuple(conditions), lacking)
+
+
+def _lacking(models: Sequence[Model], task: Task) -> str | None:
+    """A column that a model reads and the task lacks. Any other objection is raised later, with the model's name."""
+    for model in models:
+        try:
+            compile_model(model, task)
+        except MissingColumn as error:
+            return error.column
+        except InputError:
+            continue
+    return None
 
 
 def fit(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> results.Fit:
@@ -58,7 +89,7 @@ def fit(scenario: ScenarioLike, *data: Any, **options: Unpack[Options]) -> resul
 def _compass_scenario(sources: Sequence[Any], options: Options) -> Loaded:
     """Values start at the largest reward over the number of responses, and rewards stay as they are."""
     spec = compass.SUBJECT_DATA | {"outcome_range": [0, 1]}
-    found = read_data(sources, validate(Data, spec), True, [], Path())
+    found = read_data(sources, validate(Data, spec), Wanted(choice=True), [], Path())
     start = float(found.trials.outcome[found.trials.learns].max(initial=0)) / found.task.options
     model = {"use": compass.MODEL, "sampling": {"q0": start}, "fitting": {"q0": start}}
     written = read_scenario({"models": {compass.MODEL: model}, "data": spec}, options.get("set"), options.get("seed"))
@@ -97,7 +128,8 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
             content,
             dataset.people,
             dataset.groups,
-            [dataset.task.labels, dataset.task.losses, repr(dataset.outcomes), repr(dataset.responses)],
+            [dataset.task.labels, dataset.task.conditions, dataset.task.losses],
+            [repr(dataset.outcomes), repr(dataset.responses)],
         ]
         files = ["posteriors", *declared.values(), *[results.SUMMARY, results.SUBJECTS] * compass_layout]
         session.claim(loaded.written.name, identity, files)
@@ -106,7 +138,7 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
             session.announce(fitting_seconds(setup, dataset, workers), workers, "`method: map` takes seconds.")
             fitted = fit_dataset(setup, dataset, context, select=not is_pilot)
     found: dict[str, Any] = fitted.document | {
-        "notes": notes.analysis_notes(setup),
+        "notes": notes.analysis_notes(setup) + [_UNLIKE] * (not is_pilot and not comparable(setup, names)),
         "compass_layout": compass_layout,
         "declarations": declared,
     }

@@ -55,6 +55,7 @@ class Lists:
     task: Task
     lists: Trials
     scale: Scale = field(default_factory=Scale)
+    unread: tuple[str, ...] = ()  # the columns of a lab's files that have no effect
 
     @property
     def length(self) -> int:

@@ -12,12 +12,15 @@ from bayesdesign.designs.cues import task_of
 from bayesdesign.errors import InputError
 from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
+from bayesdesign.files.data_further import Wanted, with_further
+from bayesdesign.files.further_columns import numbered
 from bayesdesign.files.labels import evident_cues, id_key
 from bayesdesign.files.repeats import refuse_repeats
 from bayesdesign.files.strays import Strays, outcome_strays, response_strays, timeout_strays
 from bayesdesign.files.trial_lists import check_order, rows_by_owner
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.model.scale import among
+from bayesdesign.model.table import FORCED, PER_OPTION, RT, SECOND, STATE, by_step, in_two_rows
 from bayesdesign.model.trials import Array, Task, Trials, joined, padded
 from bayesdesign.spec import limits
 from bayesdesign.spec.data import Data
@@ -36,7 +39,7 @@ class Part:
 def read_data(
     sources: Sequence[Any],
     spec: Data,
-    choice: bool,
+    wanted: Wanted,
     designs: Sequence[Task],
     folder: Path,
     planned: Sequence[float] = (),
@@ -46,22 +49,23 @@ def read_data(
     ``planned`` are the outcomes that the designs can give, which are never taken for strays.
     """
     reading: list[str] = []
-    expected = [name or role for role, name in spec.columns] + list(spec.cue_columns or ())
+    expected = [role for role, name in spec.columns if not name] + spec.columns.named() + list(spec.cue_columns or ())
     owned = owned_tables(sources, spec, expected, folder, reading)
     tables, owners = [RoleReader(table, spec) for table, _ in owned], [ids for _, ids in owned]
-    designs = [task for task in designs if bool(task.options) == choice]
-    task, rows = (_choices if choice else _conditioning)(tables, spec, designs, reading)
+    designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
+    task, rows = (_choices if wanted.choice else _conditioning)(tables, spec, wanted, designs, reading)
+    task, rows = with_further(task, tables, rows, wanted, designs)
     people = _people(tables, rows, owners, spec)
     trials = padded([joined([part.trials for part in parts]) for parts in people.values()])
     dataset = Dataset(task, trials, tuple(people), _groups(tables, owners, people, folder), reading)
     parts = [part for own in people.values() for part in own]
     if not spec.allow_extremes:
         _refuse_extremes(parts, dataset, spec, np.array(planned))
-    if choice and not (spec.options or spec.codes.choice or designs):
+    if wanted.choice and wanted.steps == 1 and not (spec.codes.choice or designs or _stated_options(tables[0])):
         for found in timeout_strays(trials.response[trials.learns], trials.outcome[trials.learns]):
             _refuse(found, parts, "choice")
-    reading += _echo(tables[0], dataset) + _restarts(parts)
-    return dataset
+    reading += _echo(tables[0], dataset, wanted.measures) + _restarts(parts)
+    return replace(dataset, trials=in_two_rows(task, trials)) if task.steps == 2 else dataset
 
 
 def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]], spec: Data) -> dict[str, list[Part]]:
@@ -78,8 +82,8 @@ def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]
                 raise InputError(problem, remedy, source=columns.table.place(own[0]))
             refuse_repeats(columns.table, own, trials[own], None if numbers is None else numbers[own])
             order = _in_order(columns, own, numbers, trials.stage[own])
-            reset = _resets(trials.stage[order])
-            reset[0] = person in people and spec.several_files == "reset"
+            reset = _resets(trials.stage[order]) | trials.reset[order]
+            reset[0] = person in people and (reset[0] or spec.several_files == "reset")
             part = replace(trials[order], reset=reset, stage=np.zeros(len(own), np.int64))
             people.setdefault(person, []).append(
                 Part(columns, order, part, None if numbers is None else numbers[order])
@@ -169,7 +173,7 @@ def _refuse(found: Strays, parts: list[Part], role: str) -> None:
 
 
 def _conditioning(
-    tables: list[RoleReader], spec: Data, designs: list[Task], reading: list[str]
+    tables: list[RoleReader], spec: Data, wanted: Wanted, designs: list[Task], reading: list[str]
 ) -> tuple[Task, list[Trials]]:
     cues = spec.cues or spec.cue_columns or tuple(dict.fromkeys(cue for task in designs for cue in task.cue_names))
     if not cues:
@@ -178,24 +182,37 @@ def _conditioning(
     task = task_of(cues, (row for rows in present for row in rows))
     index = {row: i for i, row in enumerate(task.types)}
     reading.append(f"Cues: {', '.join(cues)}. Trial types: {', '.join(task.labels)}.")
-    return task, [each.trials(np.array([index[row] for row in rows]), 0, False) for each, rows in zip(tables, present)]
+    types = [np.array([index[row] for row in rows]) for rows in present]
+    return task, [each.trials(kinds, 0, False, wanted.measures) for each, kinds in zip(tables, types)]
+
+
+def _stated_options(columns: RoleReader) -> int | None:
+    """The options, by ``data.options`` or by the columns that there are for each."""
+    named = {stem: getattr(columns.spec.columns, stem) for stem in PER_OPTION}
+    most = max(len(numbered(columns.table, stem) if names is None else names) for stem, names in named.items())
+    return columns.spec.options or (most if 2 <= most <= limits.OPTIONS else None)
 
 
 def _choices(
-    tables: list[RoleReader], spec: Data, designs: list[Task], reading: list[str]
+    tables: list[RoleReader], spec: Data, wanted: Wanted, designs: list[Task], reading: list[str]
 ) -> tuple[Task, list[Trials]]:
     planned, coded = {task.options for task in designs}, spec.codes.choice
-    options = spec.options or (planned.pop() if len(planned) == 1 else None)
+    options = _stated_options(tables[0]) or (planned.pop() if len(planned) == 1 else None)
     options = options or (min(max(*coded.values(), 1) + 1, limits.OPTIONS) if coded else None)
-    stimuli = None if spec.codes.stimulus else max((task.cues for task in designs), default=None)
+    stimuli = max((task.cues for task in designs), default=None)
+    if wanted.steps == 2:
+        options = options or 2
+        states = None if spec.codes.state else stimuli - 1 if stimuli else options
+        rows = [each.two_step_trials(options, states, wanted.measures) for each in tables]
+        states = max(states or 2, *(int(trials.type.max()) for trials in rows))
+        reading.append(f"Options: {options}, at each of two steps. States: {states}.")
+        return replace(Task.choice(1 + states, options), steps=2), rows
+    stimuli = None if spec.codes.stimulus else stimuli
     shown = any(each.has("stimulus") for each in tables) or min((task.cues for task in designs), default=1) > 1
     types = [each.indices("stimulus", stimuli) if shown else np.zeros(len(each.table)) for each in tables]
-    rows = [each.trials(kinds.astype(np.int64), options, True) for each, kinds in zip(tables, types)]
-    chosen = (
-        np.unique(np.concatenate([trials.response[trials.scored | trials.learns] for trials in rows]))
-        .astype(int)
-        .tolist()
-    )
+    rows = [each.trials(kinds.astype(np.int64), options, True, wanted.measures) for each, kinds in zip(tables, types)]
+    made = np.concatenate([trials.response[trials.scored | trials.learns] for trials in rows])
+    chosen = np.unique(made).astype(int).tolist()
     if options is None and chosen != list(range(len(chosen))):
         remedy = "Choices count from 0. Map them under data.codes.choice, as in {1: 0, 2: 1}, or set data.options."
         remedy += " List a code for no choice under data.missing."
@@ -206,21 +223,25 @@ def _choices(
     return task, rows
 
 
-def _echo(columns: RoleReader, dataset: Dataset) -> list[str]:
-    spec, trials, choice = columns.spec, dataset.trials, bool(dataset.task.options)
-    roles = (
-        ["choice", *["stimulus"] * columns.has("stimulus")]
-        if choice
-        else ["response", "cue"][: 2 - bool(spec.cue_columns)]
-    )
+def _echo(columns: RoleReader, dataset: Dataset, measures: Sequence[str]) -> list[str]:
+    """``dataset`` has one row per trial."""
+    spec, task, trials = columns.spec, dataset.task, dataset.trials
+    if task.steps == 2:
+        roles = ["choice", STATE, SECOND + "choice"]
+    elif task.options:
+        roles = ["choice", *["stimulus"] * columns.has("stimulus")]
+    else:
+        roles = ["response", "cue"][: 2 - bool(spec.cue_columns)]
+    roles += [role for name in measures for role in by_step(name, task.steps)]
     parts = []
     for role in (*roles, "outcome"):
         codes = ", ".join(f"{code} = {value}" for code, value in (getattr(spec.codes, role, None) or {}).items())
         parts.append(f"{role} from {columns.name(role)!r}" + (f" ({codes})" if codes else ""))
     shown, lengths = trials.type >= 0, (trials.type >= 0).sum(axis=1)
     span = f"{lengths.min()}" + (f" to {lengths.max()}" if np.ptp(lengths) else "")
-    forced = trials.learns & ~trials.scored if choice else np.zeros_like(shown)
-    missed = shown & ~trials.scored & ~forced
+    forced = trials.columns[FORCED] & bool(task.options)
+    unmeasured = ~np.isnan(trials.response) & ~trials.scored & ~trials.columns[FORCED]
+    missed = shown & ~trials.scored & ~forced & ~unmeasured
     lines = [
         f"Columns: {'; '.join(parts)}.",
         f"People: {len(dataset.people)}, with {span} trials each. Missed trials: {missed.sum()}. "
@@ -228,6 +249,16 @@ def _echo(columns: RoleReader, dataset: Dataset) -> list[str]:
     ]
     if forced.any():
         lines.append(f"Forced choices, which teach and are not scored: {forced.sum()}.")
+    if unmeasured.any():
+        lines.append(f"Responses without {' or '.join(measures)}, which teach and are not scored: {unmeasured.sum()}.")
+    if RT in measures and spec.rt_unit == "ms":
+        lines.append("Reaction times are divided by 1000. Parameters and log-likelihoods are for seconds.")
+    if task.steps == 2 and missed.any():
+        lines.append("A trial without a first choice is missed as a whole. With only the first, that one counts.")
+    if task.columns:
+        lines.append(f"Further columns: {', '.join(task.columns)}.")
+    if task.conditions:
+        lines.append(f"Conditions: {', '.join(task.conditions)}.")
     if dataset.groups:
         lines.append(f"Groups: {', '.join(f'{name} ({n})' for name, n in Counter(dataset.groups).items())}.")
     return lines

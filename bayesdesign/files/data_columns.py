@@ -1,20 +1,24 @@
 """One table's columns as trials, by the scenario's ``data`` block. No coding is ever guessed."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
 from bayesdesign.designs.cues import Present
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.files.cells import TextTable, is_missing, is_unnamed, meaning, number_in
+from bayesdesign.files.cells import TextTable, column_key, is_missing, is_unnamed, meaning, number_in
+from bayesdesign.files.further_columns import one_per_option
 from bayesdesign.files.labels import cues_in
+from bayesdesign.model.table import FORCED, PROBE, RESET, RT, SECOND, STATE, with_first_step
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.spec import limits
 from bayesdesign.spec.data import Data, Marker, Missing
 
 T = TypeVar("T")
+
+LONGEST_RT, SHORTEST_USUAL_RT = 60, 0.02  # seconds
 
 
 @dataclass(frozen=True)
@@ -26,14 +30,38 @@ class RoleReader:
 
     def name(self, role: str) -> str:
         """The column that has a role."""
-        name = getattr(self.spec.columns, role) or role
-        remedy = f"Give its name under data.columns.{role}. The columns are: {', '.join(self.table.header)}."
-        self.table.require(name, remedy)
+        key = role if role in type(self.spec.columns).model_fields else f"further.{role}"
+        remedy = f"Give its name under data.columns.{key}. The columns are: {', '.join(self.table.header)}."
+        self.table.require(name := self.further(role), remedy)
         return name
 
+    def further(self, role: str) -> str:
+        """The name that a role's column would have, whether or not it is there."""
+        named = dict(self.spec.columns).get(role)
+        return named if isinstance(named, str) else (self.spec.columns.further or {}).get(role, role)
+
     def has(self, role: str) -> bool:
-        """Whether an optional column is named or present."""
-        return getattr(self.spec.columns, role) is not None or role in self.table
+        """Whether an optional column is named, or is present and has not been given another role."""
+        if getattr(self.spec.columns, role, None) is not None:
+            return True
+        taken = [*self.spec.columns.named(), *(self.spec.cue_columns or ())]
+        if role == RESET and self.spec.reset:
+            taken.append(self.spec.reset)
+        return role in self.table and column_key(role) not in map(column_key, taken)
+
+    def per_option(self, stem: str, options: int) -> list[str]:
+        """The columns with a value for each option, if there are any."""
+        if (named := getattr(self.spec.columns, stem)) is None:
+            remedy = f"Or list them in order under data.columns.{stem}, where [] leaves them out."
+            return one_per_option(self.table, stem, options, remedy)
+        if len(named) not in (0, options):
+            problem = f"it names {len(named)} columns for {options} options."
+            raise InputError(problem, "Name one for each, or set data.options.", ("data", "columns", stem))
+        return list(named)
+
+    def _flagged(self, role: str, marker: Marker | None) -> Array:
+        """The rows that a marker picks out, or without one those with 1 in the role's column."""
+        return self.table.flags(self.name(role)) if marker is None and self.has(role) else self.marked(marker)
 
     def marked(self, marker: Marker | None) -> Array:
         """The rows that a marker picks out."""
@@ -41,32 +69,35 @@ class RoleReader:
             return np.zeros(len(self.table), bool)
         return self.table.marked(marker.column, marker.values)
 
-    def _decoded(self, role: str, codes: Mapping[str, T], text: str) -> T:
+    def decoded(self, role: str, codes: Mapping[str, T], text: str) -> T:
+        """What a cell means."""
         matches = [code for code in codes if code == text] or [c for c in codes if meaning(c) == meaning(text)]
         if len(matches) != 1:
             remedy = f"Say what it means under data.codes.{role}, which has: {', '.join(codes)}."
             raise InputError(f"{shorten(text)} has no code.", remedy)
         return codes[matches[0]]
 
-    def numbers(self, role: str, rows: Array | None = None) -> Array:
-        """A column's numbers, through its codes if it has any. NaN where missing, and outside ``rows``."""
+    def numbers(self, role: str, rows: Array | None = None, column: str | None = None) -> Array:
+        """A column's numbers, through its role's codes if it has any. NaN where missing, and outside ``rows``."""
+        column = column or self.name(role)
         if (codes := getattr(self.spec.codes, role, None)) is None:
             coded = f"Say what each value means under data.codes.{role}."
-            remedy = "Empty the cell, or list it under data.missing." if role == "response" else coded
-            return self.table.numbers(self.name(role), remedy, rows)
+            remedy = coded if role in dict(self.spec.codes) else "Empty the cell, or list it under data.missing."
+            return self.table.numbers(column, remedy, rows)
 
         def convert(text: str) -> float:
-            return np.nan if is_missing(text) and text not in codes else self._decoded(role, codes, text)
+            return np.nan if is_missing(text) and text not in codes else self.decoded(role, codes, text)
 
-        return np.array(self.table.converted(self.name(role), convert, rows), float)
+        return np.array(self.table.converted(column, convert, rows), float)
 
     def indices(self, role: str, count: int | None, rows: Array | None = None) -> Array:
-        """Choices or stimuli, which count from 0."""
+        """Choices, stimuli or states, which count from 0."""
         values = self.numbers(role, rows)
-        count = count or (limits.OPTIONS if role == "choice" else limits.CUES)
-        bad = ~np.isin(values, range(count)) & (~np.isnan(values) | (role == "stimulus"))
+        count = count or (limits.OPTIONS if role.endswith("choice") else limits.CUES - (role == STATE))
+        may_lack = role.endswith("choice") | (False if rows is None else ~rows)
+        bad = ~np.isin(values, range(count)) & ~(np.isnan(values) & may_lack)
         remedy = f"Say what each value means under data.codes.{role}, as in {{1: 0, 2: 1}}."
-        if role == "choice":
+        if role.endswith("choice"):
             remedy += " List a code for no choice under data.missing."
         self.table.refuse(bad, self.name(role), f"is not a {role} from 0 to {count - 1}", remedy)
         return values
@@ -75,7 +106,7 @@ class RoleReader:
         """The cue column, through its codes."""
         if (codes := self.spec.codes.cue) is None:
             return self.table.texts(self.name("cue"))
-        return [str(each) for each in self.table.converted(self.name("cue"), lambda t: self._decoded("cue", codes, t))]
+        return [str(each) for each in self.table.converted(self.name("cue"), lambda t: self.decoded("cue", codes, t))]
 
     def present(self, cues: Sequence[str]) -> list[Present]:
         """The cues on each row."""
@@ -89,12 +120,12 @@ class RoleReader:
         decoded = dict(zip(self.table.texts(self.name("cue")), self.labels()))
         return [each or () for each in self.table.converted(self.name("cue"), lambda t: cues_in(decoded[t], cues))]
 
-    def _coded_missing(self, role: str) -> Array:
-        """The rows on which a column has a code that ``data.missing`` declares."""
-        missing = self.spec.missing or ()
+    def coded_missing(self, role: str, column: str | None = None) -> Array:
+        """The rows on which a column has a code that ``data.missing`` declares for its role."""
+        missing, column = self.spec.missing or (), column or self.name(role)
         if isinstance(missing, Missing):
-            return self.table.marked(self.name(role), getattr(missing, role))
-        return self.table.marked(self.name(role), [c for c in missing if role != "outcome" or meaning(c) != 0])
+            return self.table.marked(column, dict(missing).get(role) or ())
+        return self.table.marked(column, [c for c in missing if role != "outcome" or meaning(c) != 0])
 
     def trial_numbers(self) -> Array | None:
         """The trial column, if there is one. It must hold numbers only if the scenario names it."""
@@ -105,31 +136,71 @@ class RoleReader:
         numbers = np.array(self.table.converted("trial", number_in), float)
         return None if np.isnan(numbers).all() else numbers
 
-    def trials(self, types: Array, options: int | None, choice: bool) -> Trials:
+    def trials(self, types: Array, options: int | None, choice: bool, measures: Sequence[str]) -> Trials:
         """One trial per row. ``stage`` numbers the values of the column that resets learning."""
-        table, spec, role = self.table, self.spec, "choice" if choice else "response"
-        given = ~self.marked(spec.missed) & ~self._coded_missing(role)
-        probe = table.flags("probe") if spec.probe is None and "probe" in table else self.marked(spec.probe)
-        response = self.indices(role, options, given) if choice else self.numbers(role, given)
+        role = "choice" if choice else "response"
+        trials = self._step(role, ~self.marked(self.spec.missed), options, measures)
+        return self._taught(replace(trials, type=types), role)
+
+    def two_step_trials(self, options: int | None, states: int | None, measures: Sequence[str]) -> Trials:
+        """The same with two choices a row. A trial without a first choice is missed as a whole."""
+        first = self._step("choice", ~self.marked(self.spec.missed), options, measures)
+        second = self._step(SECOND + "choice", ~np.isnan(first.response), options, measures)
+        state = self.indices(STATE, states, ~np.isnan(second.response))
+        second = replace(second, type=1 + np.nan_to_num(state).astype(np.int64))
+        return with_first_step(self._taught(second, SECOND + "choice"), first)
+
+    def _step(self, role: str, given: Array, options: int | None, measures: Sequence[str]) -> Trials:
+        """One response a row, with no outcomes yet. One that lacks a measure teaches, and is not scored."""
+        table, given = self.table, given & ~self.coded_missing(role)
+        response = self.numbers(role, given) if role == "response" else self.indices(role, options, given)
         table.refuse(abs(response) > 1e12, self.name(role), "is too large", "Correct or rescale it.")
-        answered = ~np.isnan(response)
-        outcome, learns = self._outcomes(~probe & answered if choice else ~probe, role)
-        scored = answered & ~self.marked(spec.forced)
-        return Trials(
-            types, outcome, response, scored, learns, np.zeros(len(table), bool), self._blocks(scored | learns)
-        )
+        answered, forced = ~np.isnan(response), self._flagged(FORCED, self.spec.forced)
+        learns = ~self._flagged(PROBE, self.spec.probe) & (answered | (role == "response"))
+        scored, columns = answered & ~forced, {FORCED: answered & forced}
+        for name in measures:
+            values = self._measure(name, SECOND * role.startswith(SECOND) + name, scored)
+            scored, columns[name] = scored & ~np.isnan(values), np.nan_to_num(values)
+        none = np.zeros(len(table), np.int64)
+        return Trials(none, none, response, scored, learns, self._flagged(RESET, None), none, columns)
+
+    def _measure(self, name: str, role: str, rows: Array) -> Array:
+        column = self.name(role)
+        values = self.numbers(role, rows & ~self.coded_missing(name, column))
+        self.table.refuse(abs(values) > 1e12, column, "is too large", "Correct or rescale it.")
+        return self._in_seconds(values, column) if name == RT and not np.isnan(values).all() else values
+
+    def _in_seconds(self, values: Array, column: str) -> Array:
+        table, unit = self.table, self.spec.rt_unit
+        code = "Empty the cell, or list it under data.missing."
+        table.refuse(values <= 0, column, "is no reaction time", code)
+        seconds = values / 1000 if unit == "ms" else values
+        usual, long = np.nanmedian(seconds), seconds > LONGEST_RT
+        if usual > LONGEST_RT and unit is None:
+            table.refuse(long, column, "is too long for seconds", "If these are milliseconds, set `data.rt_unit: ms`.")
+        if usual < SHORTEST_USUAL_RT and unit == "ms":
+            remedy = "If these are seconds, remove data.rt_unit. Give every file the same unit."
+            table.refuse(seconds <= usual, column, "is too short for milliseconds", remedy)
+        if usual <= LONGEST_RT and not self.spec.allow_extremes:
+            remedy = f"Give every row the same unit. {code} If it is real, set `data.allow_extremes: true`."
+            table.refuse(long, column, f"is over {LONGEST_RT} seconds, far beyond the other times", remedy)
+        return seconds
+
+    def _taught(self, trials: Trials, role: str) -> Trials:
+        outcome, learns = self._outcomes(trials.learns, role)
+        return replace(trials, outcome=outcome, learns=learns, stage=self._blocks(trials.scored | learns))
 
     def _outcomes(self, expected: Array, role: str) -> tuple[Array, Array]:
         """The outcomes, and the rows that teach. One that is declared missing teaches nothing."""
         table, column = self.table, self.name("outcome")
-        coded = expected & self._coded_missing("outcome")
+        coded = expected & self.coded_missing("outcome")
         learns = expected & ~coded
         outcome = self.numbers("outcome", learns)
         remedy = "Write 0 for no outcome, or mark the row under data.probe or data.missed."
         table.refuse(learns & np.isnan(outcome), column, "is no outcome", remedy)
         table.refuse(abs(outcome) > 1e12, column, "is too large", "Correct or rescale it.")
         outcome = np.nan_to_num(outcome)
-        if coded.any() and not isinstance(self.spec.missing, Missing) and self._coded_missing(role).any():
+        if coded.any() and not isinstance(self.spec.missing, Missing) and self.coded_missing(role).any():
             codes = np.array(table.converted(column, number_in, coded), float)
             remedy = f"Give the codes by column, as in `data.missing: {{{role}: [-1], outcome: [-99]}}`."
             table.refuse(abs(codes) <= abs(outcome).max(), column, "could be an outcome or a code for none", remedy)

@@ -21,7 +21,31 @@ _MEANINGS = {
     "cue_": "One of the cues present.",
     "shown_": "The physical stimulus that stands for that cue or stimulus for this participant.",
     "outcome_": "The outcome if this option is chosen. Options count from 0.",
+    "condition": "The trial's condition.",
+    "reset": "1 if learning starts again with this trial, as with new stimuli.",
+    "forced": "The option that must be taken, from 0, or -1 if the choice is free.",
+    "offered_": "1 if this option can be chosen.",
+    "magnitude_": "What this option is shown to be worth before the choice.",
+    "full_feedback": "1 if the outcomes of the options not chosen are shown too.",
+    "full_feedback_": "1 if this option's outcome is shown even when it is not chosen.",
+    "rule": "The file that says how the task reacts to choices.",
 }
+_UNDER_A_RULE = {
+    "outcome_": "An outcome drawn in advance. The task's rule says when it is given.",
+    "stimulus": "The stimulus as it was drawn, from 0. The task's rule says what is shown.",
+    "shown_": "The physical stimulus for this participant. If there are several, shown_1 is for stimulus 0, and so on.",
+}
+
+
+def meanings(columns: Sequence[str], stated: Mapping[str, str]) -> dict[str, str]:
+    """What each column holds. A task may state that for a column, or for all that are numbered alike."""
+    usual = _MEANINGS | (_UNDER_A_RULE if "rule" in columns else {})
+    found = {}
+    for name in (*columns, "trial_type"):
+        stem = name.rstrip("0123456789")
+        own = [stated[key] for key in (name, stem, stem.removesuffix("_"), f"{stem[:-1]}s") if key in stated]
+        found[name] = str(own[0]) if own else usual.get(name) or usual.get(stem, "A further number of the task's.")
+    return found
 
 
 def _json(value: Any) -> str:
@@ -29,15 +53,15 @@ def _json(value: Any) -> str:
     return json.dumps(value, indent=1).replace("<", "\\u003c") + "\n"
 
 
-def _psychopy(lists: Records, task: str) -> dict[str, str]:
+def _psychopy(lists: Records, task: str, stated: Mapping[str, str]) -> dict[str, str]:
     return {f"sub-{person}.csv": records_to_csv(trials) for person, trials in lists.items()}
 
 
-def _jspsych(lists: Records, task: str) -> dict[str, str]:
+def _jspsych(lists: Records, task: str, stated: Mapping[str, str]) -> dict[str, str]:
     return {f"sub-{person}.json": _json(trials) for person, trials in lists.items()}
 
 
-def _bids(lists: Records, task: str) -> dict[str, str]:
+def _bids(lists: Records, task: str, stated: Mapping[str, str]) -> dict[str, str]:
     label = re.sub(r"[^0-9A-Za-z]", "", task)[:40] or "learning"
     about = "Planned trial lists, written by bayesdesign. They hold no responses yet: add those as further columns.\n"
     files = {
@@ -47,14 +71,14 @@ def _bids(lists: Records, task: str) -> dict[str, str]:
     }
     for person, trials in lists.items():
         rows = [{**trial, "trial_type": trial.get("cue", trial.get("stimulus"))} for trial in trials]
-        columns = {name: {"Description": _MEANINGS[name.rstrip("0123456789")]} for name in rows[0]}
+        columns = {name: {"Description": text} for name, text in meanings(list(trials[0]), stated).items()}
         stem = f"sub-{person}/beh/sub-{person}_task-{label}_beh"
         files[f"{stem}.tsv"] = records_to_csv(rows, "\t", "n/a")
         files[f"{stem}.json"] = _json({"TaskName": label, **columns})
     return files
 
 
-FORMATS: dict[str, Callable[[Records, str], dict[str, str]]] = {
+FORMATS: dict[str, Callable[[Records, str, Mapping[str, str]], dict[str, str]]] = {
     "psychopy": _psychopy,
     "jspsych": _jspsych,
     "bids": _bids,

@@ -10,11 +10,14 @@ from typing import Any
 from bayesdesign.designs.build import Materials, list_key
 from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.errors import InputError, suggest, under
+from bayesdesign.files.cells import TextTable
 from bayesdesign.files.disk import BUNDLED
 from bayesdesign.files.documents import Places, read_yaml
-from bayesdesign.files.inputs import Inputs
+from bayesdesign.files.inputs import FOLDER, Inputs
 from bayesdesign.files.models import IN_MEMORY, Found, find_model, find_response, of_learner, require_file
-from bayesdesign.files.trial_lists import list_files, read_lists
+from bayesdesign.files.spreadsheets import to_csv
+from bayesdesign.files.tables import table_of
+from bayesdesign.files.trial_lists import list_files, list_table, read_lists
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import complete
 from bayesdesign.model.response import Response
@@ -44,6 +47,7 @@ class Written:
     folder: Path
     places: Places
     objects: dict[str, Any]
+    frames: dict[str, Any] = field(default_factory=dict)  # trial lists that were given as DataFrames
 
     def design(self, written: dict[str, Any], inputs: Inputs, materials: Materials) -> dict[str, Any]:
         """Load what a design's paths stand for into ``materials``. Returns it with the paths of the kept copies."""
@@ -60,11 +64,26 @@ class Written:
             return written
         with under("trial_list"):
             patterns = [given] if isinstance(given := written["trial_list"], str) else given
-            paths = list_files([self.folder / Path(pattern).expanduser() for pattern in patterns])
-            content = read_lists(paths, written.get("cues"))
-        kept = written | {"trial_list": [inputs.keep(path) for path in paths]}
+            tables = [each for pattern in patterns for each in self._list_tables(pattern, inputs)]
+            if not tables:
+                raise InputError("it names no list.", "Give a file, a folder, a pattern or a DataFrame.")
+            content = read_lists([table for _, table in tables], written.get("cues"))
+        kept = written | {"trial_list": [name for name, _ in tables]}
         materials.lists[list_key(validate(Design, kept))] = content
         return kept
+
+    def _list_tables(self, pattern: str, inputs: Inputs) -> list[tuple[str, TextTable]]:
+        """Each table, with the path of its kept copy."""
+        if pattern not in self.frames:
+            paths = list_files([self.folder / Path(pattern).expanduser()])
+            return [(inputs.keep(path), list_table(path)) for path in paths]
+        frame = self.frames[pattern]
+        frame = frame.reset_index(drop=not any(name not in (None, *frame.columns) for name in frame.index.names))
+        header, rows = list(map(str, frame.columns)), frame.astype(object).where(frame.notna(), None).values.tolist()
+        content = to_csv(header, rows).encode()
+        name = f"{FOLDER}/trial_list-{hashlib.sha256(content).hexdigest()[:8]}.csv"
+        inputs.files[name] = content
+        return [(name, table_of("the DataFrame", header, rows))]
 
 
 def read_scenario(given: ScenarioLike, changes: Mapping[str, Any] | None = None, seed: int | None = None) -> Written:
@@ -82,7 +101,9 @@ def read_scenario(given: ScenarioLike, changes: Mapping[str, Any] | None = None,
             document = with_value(document, dotted, value)
     objects: dict[str, Any] = {}
     with places.blamed():
-        return Written(validate(Scenario, _plain(document, objects)), name, folder, places, objects)
+        scenario = validate(Scenario, _plain(document, objects))
+    frames = {key: objects.pop(key) for key in list(objects) if hasattr(objects[key], "itertuples")}
+    return Written(scenario, name, folder, places, objects, frames)
 
 
 def _find(given: str) -> Path:
@@ -95,14 +116,15 @@ def _find(given: str) -> Path:
 
 
 def _plain(part: Any, objects: dict[str, Any], key: str = "") -> Any:
-    """Python's values as a file would hold them. A learner or function is put into ``objects`` under a name."""
+    """Python's values as a file would hold them. Code and DataFrames are put into ``objects`` under a name."""
     if isinstance(part, Mapping):
         return {str(name): _plain(value, objects, name) for name, value in part.items()}
     if isinstance(part, list | tuple | range):
-        return [_plain(value, objects) for value in part]
+        return [_plain(value, objects, key if key == "trial_list" else "") for value in part]
     if isinstance(part, PathLike):
         return str(part)
-    if key in ("use", "response", "function") and (callable(part) or any(hasattr(part, each) for each in _ROLES)):
+    is_code = key in ("use", "response", "function") and (callable(part) or any(hasattr(part, each) for each in _ROLES))
+    if is_code or (key == "trial_list" and hasattr(part, "itertuples")):
         name = IN_MEMORY + getattr(part, "__name__", type(part).__name__)
         while objects.setdefault(name, part) is not part:
             name += "_"

@@ -1,11 +1,10 @@
 """Compare models for a whole data set, and groups of people with one another."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 from scipy import stats
 
-from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.records import FalseWinnerRate, GroupMeans, GroupSelection, ModelStanding
 from bayesdesign.fitting.replay import replayed
@@ -27,11 +26,20 @@ from bayesdesign.spec.designs import Measurement
 FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winner rate
 
 
-def select_for_group(setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context) -> GroupSelection:
+def comparable(setup: Setup, names: Iterable[str]) -> bool:
+    """Whether these models explain the same measures, without which their evidence cannot be compared."""
+    return len({frozenset(setup.models[name].response.columns) for name in names}) == 1
+
+
+def select_for_group(
+    setup: Setup, dataset: Dataset, fits: Mapping[str, Fits], context: Context
+) -> GroupSelection | None:
     """The group's model, by the rule of the scenario's model-selection goal for a group, or else the default one."""
     goals = [goal for goal in setup.scenario.goals.values() if isinstance(goal, ModelSelection)]
     spec = max(goals, key=lambda goal: goal.headcount() > 1, default=ModelSelection(type="model_selection"))
     names = [name for name in fits if name in (spec.models or fits)]
+    if not comparable(setup, names):
+        return None
     rehearsal = _Rehearsal(setup, dataset, {name: fits[name] for name in names}, context)
     calibrate, recorded = None, None
     if calibration.is_wanted(spec.calibrate, setup.scenario.analysis.calibrate, len(dataset.people)):
@@ -74,8 +82,8 @@ class _Rehearsal:
 
     def __init__(self, setup: Setup, dataset: Dataset, fits: dict[str, Fits], context: Context) -> None:
         self.context, self.seed = context, seed_for(setup.scenario.seed, "false winners")
-        self.schedule: Schedule = replayed(dataset.task, dataset.trials, self.seed)
-        self.source, measurement = "these people's own trials", Measurement()
+        self.schedule, measurement = replayed(dataset.task, dataset.trials, self.seed)
+        self.source = "these people's own trials"
         for name, design in setup.scenario.designs.items() if dataset.task.options else ():
             schedule = setup.schedule(design)
             same_length = abs(schedule.length / dataset.trials.type.shape[1] - 1) < 0.1

@@ -12,7 +12,8 @@ from bayesdesign.errors import InputError, under
 from bayesdesign.model import scale
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale
-from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.model.table import step
+from bayesdesign.model.trials import FEEDBACK, Array, Task, Trials
 from bayesdesign.simulation import scaling
 from bayesdesign.simulation.setup import Setup
 
@@ -62,10 +63,20 @@ def _noting(dataset: Dataset, line: str) -> Dataset:
     return replace(dataset, reading=[*dataset.reading, line])
 
 
+def _outcomes_seen(task: Task, trials: Trials) -> list[Array]:
+    """Each person's outcomes, and those shown for the options that they did not choose."""
+    last = step(trials, -1, task.steps)
+    people = last.taught()
+    for option, name in enumerate(task.numbered(FEEDBACK)):
+        shown = last.learns & (last.response != option) & ~np.isnan(last.columns[name])
+        people = [np.concatenate([own, row[rows]]) for own, row, rows in zip(people, last.columns[name], shown)]
+    return people
+
+
 def _with_outcomes_scaled(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dataset:
-    people = dataset.trials.taught()
+    steps, people = dataset.task.steps, _outcomes_seen(dataset.task, dataset.trials)
     every = np.concatenate(people)
-    suited = [each for each in designs if each.task.options == dataset.task.options]
+    suited = [each for each in designs if (each.task.options, each.task.steps) == (dataset.task.options, steps)]
     design = scaling.design_behind(people, suited, setup.scenario)
     if declared := scaling.declared_outcomes(setup.scenario):
         outcomes = declared
@@ -79,7 +90,9 @@ def _with_outcomes_scaled(dataset: Dataset, setup: Setup, designs: Sequence[Sche
     else:
         outcomes = Scale(0, scale.outcome_unit(people))
     trials = outcomes.applied(dataset.trials)
-    losses = scale.has_losses(trials.taught())
+    if steps == 2:
+        trials.outcome[:, ::2] = 0
+    losses = scale.has_losses(_outcomes_seen(dataset.task, trials))
     if design:  # its losses may not have been met, and under `scale: as_written` they do not count
         losses = design.task.losses or (losses and setup.scenario.scale == "auto")
     dataset = replace(dataset, task=replace(dataset.task, losses=losses), trials=trials, outcomes=outcomes)

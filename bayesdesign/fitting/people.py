@@ -72,6 +72,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
             **settled(model),
         )
     best = best_models(np.column_stack([each.log_evidence for each in fits.values()]))
+    best &= comparison.comparable(setup, fits)
     by_model = [_records(name, fits[name], posteriors[name], best[:, k], dataset) for k, name in enumerate(fits)]
     selection = None
     if select and len(fits) > 1 and len(dataset.people) > 1:

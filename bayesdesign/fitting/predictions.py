@@ -10,7 +10,7 @@ from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.model import Model
-from bayesdesign.model.table import data_columns
+from bayesdesign.model.table import by_step, data_columns
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring.scorer import rounded
 from bayesdesign.simulation.context import Document
@@ -21,23 +21,29 @@ PLOTTED_TRIALS = 400  # longer sequences are averaged in bins
 
 
 def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
-    """Columns with a row per trial: the data, then the prediction, error and state before learning from it."""
-    compiled, trials, options = compile_model(model, dataset.task), dataset.trials, dataset.task.options
-    latents, shown = compiled.follow(fits.estimates, trials), trials.type >= 0
-    loglik = latents.loglik - np.log(dataset.responses.width)
-    found = {"loglik": np.where(trials.scored, loglik, np.nan), "prediction_error": latents.error}
-    if options:
-        chosen = np.nan_to_num(trials.response).astype(int)[None]
+    """Columns with a row per trial: the data, then the prediction, error and state before learning from it.
+
+    With two steps, ``scored`` counts the choices, ``loglik`` is their sum, and the error is the second step's.
+    """
+    compiled, trials, task = compile_model(model, dataset.task), dataset.trials, dataset.task
+    latents, steps = compiled.follow(fits.estimates, trials), task.steps
+    loglik = np.where(trials.scored, latents.loglik - np.log(dataset.responses.width), 0)
+    scored, loglik = (each.reshape(len(trials), -1, steps).sum(axis=2) for each in (trials.scored, loglik))
+    found = {"loglik": np.where(scored, loglik, np.nan), "prediction_error": latents.error[:, steps - 1 :: steps]}
+    by_row = {"prediction": latents.predictions[0], "expected_response": latents.means[0]}
+    if task.options:
+        chosen, by_row = np.nan_to_num(trials.response).astype(int)[None], {}
         for name, values in (("prediction", latents.predictions), ("choice_probability", latents.means)):
-            found[name] = np.where(trials.scored, np.take_along_axis(values, chosen, axis=0)[0], np.nan)
-        found |= {f"probability[{k}]": latents.means[k] for k in range(options)}
-    else:
-        found |= {"prediction": latents.predictions[0], "expected_response": latents.means[0]}
-    found |= {f"state.{name}": values for name, values in zip(compiled.equations.state, latents.state)}
-    columns = data_columns(dataset.task, trials, dataset.people)
+            by_row[name] = np.where(trials.scored, np.take_along_axis(values, chosen, axis=0)[0], np.nan)
+        by_row |= {f"probability[{k}]": latents.means[k] for k in range(task.options)}
+    for name, values in by_row.items():
+        found |= {column: values[:, i::steps] for i, column in enumerate(by_step(name, steps))}
+    found |= {f"state.{name}": values[:, ::steps] for name, values in zip(compiled.equations.state, latents.state)}
+    shown = trials.type[:, ::steps] >= 0
+    columns = data_columns(task, trials, dataset.people, model.response.columns)
     columns = {"participant": columns["participant"], "trial": shown.cumsum(axis=1)[shown]} | columns
     estimated = {name: np.where(fits.ok[:, None], values, np.nan)[shown] for name, values in found.items()}
-    return columns | {"scored": trials.scored[shown] * 1} | estimated
+    return columns | {"scored": scored[shown]} | estimated
 
 
 def replicates(model: Model, dataset: Dataset, fits: Fits, posterior: Posterior | None, seed: int) -> Array:
@@ -53,8 +59,8 @@ def replicates(model: Model, dataset: Dataset, fits: Fits, posterior: Posterior 
 
 def predictive_check(dataset: Dataset, fits: Fits, made: Array) -> Document:
     """For each trial type: the mean response by trial, or the share who chose option 0, with the replicates' band."""
-    trials, length = dataset.trials, dataset.trials.type.shape[1]
-    width = -(-length // PLOTTED_TRIALS)
+    trials, steps = dataset.trials, dataset.task.steps
+    width = -(-trials.type.shape[1] // steps // PLOTTED_TRIALS)
     curves = {}
     for k, label in enumerate(dataset.task.labels):
         people, at = np.nonzero(trials.scored & fits.ok[:, None] & (trials.type == k))
@@ -63,10 +69,10 @@ def predictive_check(dataset: Dataset, fits: Fits, made: Array) -> Document:
         responses = np.vstack([trials.response[people, at], made[:, people, at]])
         if dataset.task.options:
             responses = responses == 0
-        _, bins, counts = np.unique(at // width, return_inverse=True, return_counts=True)
+        _, bins, counts = np.unique(at // steps // width, return_inverse=True, return_counts=True)
         observed, *replicated = (np.bincount(bins, row) / counts for row in responses)
         low, middle, high = np.quantile(replicated, [0.025, 0.5, 0.975], axis=0)
-        columns = {"trial": np.bincount(bins, at + 1) / counts, "observed": observed}
+        columns = {"trial": np.bincount(bins, at // steps + 1) / counts, "observed": observed}
         columns |= {"low": low, "middle": middle, "high": high}
         curves[label] = {key: rounded(column) for key, column in columns.items()}
     return {"curves": curves, "bin": width}

@@ -21,4 +21,6 @@ class ExportRecord(Header):
     formats: list[str]
     balanced_every: int  # participants
     lists: list[ListSummary]
+    rule: str | None = None  # of a task that reacts to choices
+    column_meanings: dict[str, str] | None = None  # as the task states them
     trials: Document = stored_as("_trials")  # participant -> their trials

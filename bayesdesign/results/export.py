@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from bayesdesign.files.exports import FORMATS
+from bayesdesign.model.table import RULE_FILE
 from bayesdesign.records.export import ExportRecord
 from bayesdesign.report.pages import export
 from bayesdesign.results.base import Files, Result
@@ -28,7 +29,9 @@ class Export(Result[ExportRecord]):
         )
 
     def _own_files(self) -> Files:
-        for name in self.record.formats:
-            yield from (
-                (f"{name}/{path}", text) for path, text in FORMATS[name](self.record.trials, self.record.name).items()
-            )
+        record = self.record
+        if record.rule:
+            yield RULE_FILE, record.rule
+        for name in record.formats:
+            files = FORMATS[name](record.trials, record.name, record.column_meanings or {})
+            yield from ((f"{name}/{path}", text) for path, text in files.items())

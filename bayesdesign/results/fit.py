@@ -1,5 +1,6 @@
 """The result of fit and pilot."""
 
+import re
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,13 +20,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TRIALS, SUMMARY, SUBJECTS = "tables/trials.csv", "Fitting_results.csv", "subjects"
+_WHOLE = re.compile(r"(second_)?choice|state|outcome|response|reward|(feedback|magnitude)_\d+", re.IGNORECASE)
 
 
 def read_frame(path: Path) -> "pd.DataFrame":
     """A per-trial table that a result saved."""
     import pandas as pd
 
-    texts = dict.fromkeys(("participant", "model", "cue"), unguarded)
+    texts = dict.fromkeys(("participant", "model", "cue", "condition"), unguarded)
     return pd.read_csv(path, converters=texts, keep_default_na=False, na_values=[""])
 
 
@@ -142,7 +144,7 @@ def frame_to_csv(frame: "pd.DataFrame") -> str:
     columns = []
     for name in frame.columns:
         values = frame[name].tolist()
-        whole = str(name).lower() in ("choice", "outcome", "response", "reward")
+        whole = _WHOLE.fullmatch(str(name)) and frame[name].dtype.kind == "f"
         columns.append(
             [int(value) if value.is_integer() else value for value in map(float, values)] if whole else values
         )

@@ -27,7 +27,9 @@ class Simulation(Result[SimulationRecord]):
         import pandas as pd
 
         frame = pd.DataFrame(self.record.data)
-        return frame.astype(dict.fromkeys(frame.columns.intersection(["choice", "outcome", "response"]), float))
+        untyped = frame.columns[frame.isna().all()]
+        numbers = [*frame.columns.intersection(["choice", "outcome", "response"]), *untyped]
+        return frame.astype(dict.fromkeys(numbers, float))
 
     @property
     def parameters(self) -> "pd.DataFrame":
@@ -45,6 +47,8 @@ class Simulation(Result[SimulationRecord]):
         """The mean response, or the share who chose option 0, by trial and cue."""
         data = self.data.assign(trial=self.data.groupby("participant").cumcount() + 1)
         choice = "choice" in data
+        if choice and "stimulus" not in data:
+            data["stimulus"] = 0
         data["y"] = (data["choice"] == 0).where(data["choice"].notna()).astype(float) if choice else data["response"]
         means = {kind: own.groupby("trial")["y"].mean() for kind, own in data.groupby("stimulus" if choice else "cue")}
         return drawn_on(ax, partial(estimates.mean_responses, means=means, title=self.record.model, choice=choice))

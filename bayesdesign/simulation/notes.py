@@ -1,11 +1,23 @@
 """What a reader of the results should know about how they were made."""
 
+from bayesdesign.designs.build import Materials
 from bayesdesign.simulation.description import Description
 from bayesdesign.simulation.setup import Setup
 
 
 def analysis_notes(setup: Setup) -> list[str]:
-    """Where maximum likelihood ignores the shape of a prior."""
+    """What the scenario gives that has no effect."""
+    return _ignored_shapes(setup) + unread_columns(setup.materials)
+
+
+def unread_columns(materials: Materials) -> list[str]:
+    """The columns of trial lists that no model can read."""
+    names = ", ".join(dict.fromkeys(name for lists in materials.lists.values() for name in lists.unread))
+    why = "A learner can read only a column of numbers with a plain name of its own."
+    return [f"These columns of the trial lists are not used: {names}. {why}"] if names else []
+
+
+def _ignored_shapes(setup: Setup) -> list[str]:
     shaped = [name for model in setup.models.values() for name, prior in model.free.items() if not prior.flat]
     if setup.scenario.analysis.method != "mle" or not shaped:
         return []

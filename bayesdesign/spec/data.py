@@ -21,6 +21,25 @@ class Columns(Spec):
     outcome: Name | None = None
     response: Name | None = None
     group: Name | None = None
+    condition: Name | None = None
+    state: Name | None = None
+    second_choice: Name | None = None
+    rt: Name | None = None
+    forced: Name | None = None
+    reset: Name | None = None
+    """A column with 1 wherever learning starts again."""
+    offered: tuple[Name, ...] | None = None
+    """One column for each option, as with magnitude and feedback. An empty list leaves them out."""
+    magnitude: tuple[Name, ...] | None = None
+    feedback: tuple[Name, ...] | None = None
+    further: dict[Name, Name] | None = None
+    """Any other column that a model reads -> the file's name for it."""
+
+    def named(self) -> list[str]:
+        """Every name that is given."""
+        single = [name for _, name in self if isinstance(name, str)]
+        several = (self.offered, self.magnitude, self.feedback, (self.further or {}).values())
+        return single + [name for names in several for name in names or ()]
 
 
 class Codes(Spec):
@@ -30,6 +49,9 @@ class Codes(Spec):
     stimulus: dict[Name, Count] | None = None
     choice: dict[Name, Count] | None = None
     outcome: dict[Name, Number] | None = None
+    condition: dict[Name, Name] | None = None
+    state: dict[Name, Count] | None = None
+    second_choice: dict[Name, Count] | None = None
 
 
 class Marker(Spec):
@@ -52,6 +74,8 @@ class Missing(Spec):
     response: tuple[str, ...] = ()
     choice: tuple[str, ...] = ()
     outcome: tuple[str, ...] = ()
+    second_choice: tuple[str, ...] | None = None
+    rt: tuple[str, ...] | None = None
 
 
 class Groups(Spec):
@@ -79,7 +103,9 @@ class Data(Spec):
     keep: Marker | None = None
     """The rows that are trials. All others are dropped."""
     missing: tuple[str, ...] | Missing | None = None
-    """Codes for no value among responses, choices and outcomes. In a plain list, 0 is still an outcome."""
+    """Codes for no value among responses, choices, times and outcomes. In a plain list, 0 is still an outcome."""
+    rt_unit: Literal["s", "ms"] | None = None
+    """The unit of reaction times in the files. By default, seconds."""
     allow_extremes: bool | None = None
     """Take every outcome and response as real, however far it lies from the rest."""
     missed: Marker | None = None

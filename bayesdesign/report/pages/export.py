@@ -1,5 +1,6 @@
 """The page of exported trial lists."""
 
+from bayesdesign.model.table import RULE_FILE
 from bayesdesign.records.export import ExportRecord
 from bayesdesign.report.page import Page, Section, Table
 from bayesdesign.scoring.record import plain
@@ -14,6 +15,8 @@ def page(result: ExportRecord) -> Page:
         f"Made {counted(len(result.lists), 'list')} of {result.design}, {trials}, for {formats}.",
         "Run each list's rows in order. The shown columns say which physical stimulus stands for each cue.",
     ]
+    if result.rule:
+        sentences.append(f"The task reacts to choices, so your program must also follow the rule in {RULE_FILE}.")
     cycle = result.balanced_every
     notes = []
     if len(result.lists) % cycle:
