@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from bayesdesign.model.discovery import modules_in
-from bayesdesign.stock import STOCK_RESPONSES
 from scipy import integrate, stats
 
 import bayesdesign as bd
 from bayesdesign import responses
+from bayesdesign.model.discovery import modules_in
+from bayesdesign.stock import STOCK_RESPONSES
 from tests.helpers import COMPOUNDS, ROOT, one_model, save, score
 
 LAPLACE = re.search(r'title="laplace.py"\n(.*?)```', (ROOT / "docs/own-tasks.md").read_text(), re.DOTALL)[1]

@@ -10,7 +10,7 @@ from bayesdesign.designs import notation
 from bayesdesign.designs.choice_task import ChoiceTask
 from bayesdesign.designs.cues import Present, split_label, task_of
 from bayesdesign.designs.design import STOCK_TASKS, Design
-from bayesdesign.designs.exact import Exact, apportion
+from bayesdesign.designs.exact import Exact
 from bayesdesign.designs.independent import Conditioned, Independent
 from bayesdesign.designs.limits import breaches
 from bayesdesign.designs.marked import marked
@@ -24,6 +24,7 @@ from bayesdesign.designs.schedule import (
     conditioning_trials,
 )
 from bayesdesign.errors import InputError, require_known, under
+from bayesdesign.model.shares import apportion
 from bayesdesign.model.task_kind import TaskKind
 from bayesdesign.spec import limits as largest
 from bayesdesign.spec.base import validate

@@ -1,6 +1,5 @@
 """Designs with fixed counts, in a new order for each person."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +7,8 @@ import numpy as np
 from bayesdesign.designs.limits import breaches
 from bayesdesign.designs.ordering import Ordering
 from bayesdesign.designs.schedule import conditioning_trials
-from bayesdesign.engine.jit import compiled
 from bayesdesign.errors import InputError
+from bayesdesign.jit import compiled
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.spec.designs import Limits, Measurement
@@ -56,22 +55,6 @@ def checked_ordering(task: Task, counts: Array, max_run: int | None) -> Ordering
         f"so no order keeps runs to {max_run}{', counting the run that it inherits' if s else ''}."
     )
     raise InputError(problem, "Make the trial types more even, or raise max_run.", ("limits", "max_run"))
-
-
-def apportion(total: int, shares: Array) -> Array:
-    """Whole numbers that sum to ``total``, by largest remainder."""
-    wanted = np.round(total * shares / shares.sum(), 9)
-    counts = np.floor(wanted).astype(np.int64)
-    counts[np.argsort(counts - wanted, kind="stable")[: total - counts.sum()]] += 1
-    return counts
-
-
-def in_proportion(total: int, lengths: Sequence[int]) -> list[int]:
-    """Stages' lengths with a new total. A short one, such as a test, keeps one trial."""
-    shares = apportion(total, np.array(lengths))
-    while shares.min() == 0 and shares.max() > 1:
-        shares[[shares.argmin(), shares.argmax()]] += [1, -1]
-    return shares.tolist()
 
 
 @compiled

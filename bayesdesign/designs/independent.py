@@ -6,8 +6,8 @@ import numpy as np
 
 from bayesdesign.designs.limits import breaches
 from bayesdesign.designs.schedule import PROBE, REINFORCED, conditioning_trials
-from bayesdesign.engine.jit import compiled
 from bayesdesign.errors import InputError
+from bayesdesign.jit import compiled
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.spec.designs import Limits, Measurement

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesdesign.engine.jit import compiled
+from bayesdesign.jit import compiled
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.trials import Array
 

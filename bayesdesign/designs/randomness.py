@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.designs.exact import apportion, checked_ordering
+from bayesdesign.designs.exact import checked_ordering
 from bayesdesign.designs.ordering import Ordering, shuffled
 from bayesdesign.model.draws import Draws
+from bayesdesign.model.shares import apportion
 from bayesdesign.model.trials import Array, Task
 
 

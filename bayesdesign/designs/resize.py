@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from bayesdesign.designs.design import STOCK_TASKS
-from bayesdesign.designs.exact import in_proportion
 from bayesdesign.engine.blame import blamed
 from bayesdesign.errors import InputError, shorten
+from bayesdesign.model.shares import in_proportion
 from bayesdesign.model.task_kind import TaskKind
 
 Document = dict[str, Any]

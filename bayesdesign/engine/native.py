@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from bayesdesign.engine.jit import compiled
+from bayesdesign.jit import compiled
 from bayesdesign.model.trials import Array
 
 LANES = 8

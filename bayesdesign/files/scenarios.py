@@ -162,10 +162,10 @@ class Loaded:
                 with under("search", "design"):
                     document["search"]["design"] = self.written.design(scenario.search.design, self.inputs, materials)
             for name, goal in scenario.goals.items():
-                if goal.type == "custom":
-                    with under("goals", name, "function"):
-                        document["goals"][name]["function"], function = self._function(goal.function)
-                    functions[document["goals"][name]["function"]] = function
+                for key in goal.function_keys:
+                    with under("goals", name, key):
+                        document["goals"][name][key], function = self._function(getattr(goal, key))
+                    functions[document["goals"][name][key]] = function
             self.found = {found.use: found for found in self._found.values()}
             learners = {use: found.learner for use, found in self.found.items()}
             self.setup = Setup(validate(Scenario, document), learners, self._responses, materials, functions)

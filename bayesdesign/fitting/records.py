@@ -118,6 +118,7 @@ class FittedModel(Record):
     ranges: Document | None = None  # format 1 has no ranges, fitting or bounds
     fitting: Document | None = None
     bounds: Document | None = None
+    response_description: str | None = None
     derived: list[str]
     samples: Document = stored_as("_samples")  # the curves under "predictive"
     population: Population | None = None

@@ -8,8 +8,8 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from bayesdesign.designs.exact import apportion
 from bayesdesign.errors import InputError, under
+from bayesdesign.model.shares import apportion
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics, validity
 from bayesdesign.scoring.estimates import EffectSize

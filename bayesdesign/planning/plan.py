@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from bayesdesign.designs.design import Design
+from bayesdesign.designs.marked import Marked
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.designs.space import Space
 from bayesdesign.engine.compiled import compile_model
@@ -64,6 +65,9 @@ class Plan:
                 typical = setup.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
             if scenario.search.sequence and typical.task.options:
                 raise InputError("a sequence search is for conditioning designs.", "Remove it.", ("search", "sequence"))
+            if scenario.search.sequence and isinstance(typical, Marked):
+                remedy = "Remove them, or the sequence search."
+                raise InputError("a sequence has no conditions or resets.", remedy, ("search", "sequence"))
             aim = Aim.of(setup, middle)
         tasks = dict.fromkeys(schedule.task for schedule in [*schedules.values(), typical] if schedule)
         truths = {name: replace(setup, truth=truth) for name, truth in scenario.robustness.items()}

@@ -17,12 +17,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from bayesdesign.designs.forms import either
 from bayesdesign.errors import InputError
 from bayesdesign.model.trials import Array
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Number, Probability, Spec, TrialCount
 from bayesdesign.spec.designs import Options
+from bayesdesign.spec.forms import either
 from bayesdesign.words import counted, exact, listed
 
 LARGEST_AMOUNT = 1e9

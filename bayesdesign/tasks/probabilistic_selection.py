@@ -14,8 +14,8 @@ from typing import Annotated, Any, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from bayesdesign.designs.exact import in_proportion
 from bayesdesign.errors import InputError
+from bayesdesign.model.shares import in_proportion
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Probability, Spec, TrialCount
 from bayesdesign.words import counted, exact, listed

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from bayesdesign.engine.jit import compiled
+from bayesdesign.jit import compiled
 from bayesdesign.model.trials import Array
 from bayesdesign.spec.base import Number, Positive, Share, Spec, TrialCount
 from bayesdesign.spec.designs import Options
