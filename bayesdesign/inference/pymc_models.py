@@ -39,11 +39,18 @@ def random_variable(name: str, prior: Prior) -> Any:
     return pm.Truncated(name, family.dist(**arguments), **finite)
 
 
+def _trials(fields: Array) -> Any:
+    """The data variable. Feedback that was not shown is NaN, which pm.Data refuses as a first value."""
+    data = pm.Data("trials", np.nan_to_num(fields))
+    data.set_value(fields)
+    return data
+
+
 def person_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Array) -> Any:
     """One person's posterior. The trials are the data variable ``trials``, and the likelihood is ``loglik``."""
     with pm.Model() as model:
         parameters = pt.stack([random_variable(name, prior) for name, prior in priors.items()])
-        pm.Potential("loglik", LogLikelihood(kernel)(parameters[None], pm.Data("trials", fields))[0][0])
+        pm.Potential("loglik", LogLikelihood(kernel)(parameters[None], _trials(fields))[0][0])
     return model
 
 
@@ -72,7 +79,7 @@ def hierarchical_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Arra
         parameters = _linked(links, "backward", values.T)
         for j, name in enumerate(names):
             pm.Deterministic(name, parameters[:, j], dims="participant")
-        pm.Potential("loglik", LogLikelihood(kernel)(parameters, pm.Data("trials", fields))[0].sum())
+        pm.Potential("loglik", LogLikelihood(kernel)(parameters, _trials(fields))[0].sum())
     return model
 
 
