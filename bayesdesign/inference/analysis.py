@@ -10,10 +10,13 @@ from bayesdesign.spec.models import Analysis
 Fitter = PointFitter | PosteriorFitter
 
 
-def fitter_for(model: Model, task: Task, analysis: Analysis, quick: bool = False) -> Fitter:
-    """Something that takes trials, their packed fields and draws, and gives fits. It can be sent to a worker."""
+def fitter_for(model: Model, task: Task, analysis: Analysis, quick: bool = False, with_errors: bool = False) -> Fitter:
+    """Something that takes trials, their packed fields and draws, and gives fits. It can be sent to a worker.
+
+    A posterior's fits always have ``errors``. Point fits have them only ``with_errors``.
+    """
     compiled = compile_model(model, task)
     point = PointFitter.of(compiled, model.fitting, analysis.method != "mle", analysis.by_point("mle").evidence, quick)
     if analysis.method != "pymc":
-        return point
+        return point.with_errors(compiled) if with_errors else point
     return PosteriorFitter(point, gradient_kernel(compiled, model.fitting), compiled.pointwise, analysis)

@@ -40,8 +40,11 @@ class Fits:
     at_bound: Array
     loglik: Array
     scored: Array
-    log_evidence: Array  # minus half the BIC or AIC, LOO's elpd, or SMC's log marginal likelihood
+    log_evidence: Array  # minus half the BIC or AIC, LOO's elpd, or the log marginal likelihood
     flags: Array
+    errors: Array | None = (
+        None  # like estimates: posterior SDs, or a point fit's standard errors if they were asked for
+    )
 
     @property
     def ok(self) -> Array:

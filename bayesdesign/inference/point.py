@@ -13,6 +13,7 @@ from bayesdesign.engine.native import LANES, minimise
 from bayesdesign.engine.objective import objective
 from bayesdesign.engine.paths import path_for
 from bayesdesign.engine.symbols import in_order
+from bayesdesign.inference.curvature import StandardErrors, standard_errors
 from bayesdesign.inference.fits import Fits, Flag, penalised
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.priors import Prior
@@ -102,6 +103,7 @@ class PointFitter:
     posterior: Optimiser | None
     derive: Derived
     criterion: str
+    errors: StandardErrors | None = None
 
     @classmethod
     def of(
@@ -111,6 +113,10 @@ class PointFitter:
         posterior = optimiser(compiled, fitting, True, quick) if use_priors else None
         likelihood = optimiser(compiled, fitting, False, quick)
         return cls(compiled.layout, compiled.quantities, fitting, likelihood, posterior, compiled.derive, criterion)
+
+    def with_errors(self, compiled: Compiled) -> "PointFitter":
+        """The same fitter, whose fits also have standard errors."""
+        return replace(self, errors=standard_errors(compiled, self.fitting, self.posterior is not None))
 
     def __call__(self, trials: Trials, fields: Array, draws: Draws) -> Fits:
         """Fit packed trials. No random numbers are used."""
@@ -141,4 +147,5 @@ class PointFitter:
         flags = np.where(failed, Flag.failed.value, flags).astype(np.uint16)
         evidence = -penalised(loglik, len(free), scored, self.criterion) / 2
         estimates, derived = self.derive(parameters), self.names[len(self.fitting) :]
-        return Fits(self.names, free, derived, estimates, at_bound, loglik, scored.astype(np.int32), evidence, flags)
+        fits = Fits(self.names, free, derived, estimates, at_bound, loglik, scored.astype(np.int32), evidence, flags)
+        return replace(fits, errors=self.errors(estimates, at_bound, fields)) if self.errors else fits

@@ -151,9 +151,12 @@ class PosteriorFitter:
         means = draws.mean(axis=(1, 2))
         fixed = [j for j in range(count) if j not in self._free]
         means[:, fixed] = fits.estimates[:, fixed]
+        errors = draws.std(axis=(1, 2)).astype(np.float32)
+        errors[:, fixed] = np.nan
         summary = replace(
             fits,
             estimates=means,
+            errors=errors,
             at_bound=np.zeros_like(fits.at_bound),
             log_evidence=np.where(ok, evidence, np.nan),
             flags=np.where(ok, flags, Flag.failed.value).astype(np.uint16),

@@ -73,7 +73,7 @@ class Analysis(Spec):
     evidence: Literal["bic", "aic", "loo", "smc"] = "bic"
     """What models are compared by. loo and smc need method: pymc."""
     pooling: Literal["none", "hierarchical"] = "none"
-    """hierarchical fits everyone in one PyMC model. It is for fit and pilot, not for goals."""
+    """hierarchical estimates each person together with the rest of their study."""
     calibrate: bool | None = None
     """Whether model selection is calibrated by simulation, in fit and in goals that do not say."""
     draws: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
@@ -86,8 +86,6 @@ class Analysis(Spec):
     def _consistent(self) -> Self:
         if self.method != "pymc" and self.evidence in ("loo", "smc"):
             raise InputError(f"{self.evidence} needs a posterior.", "Add `method: pymc`, or use bic.", ["evidence"])
-        if self.pooling == "hierarchical" and self.method != "pymc":
-            raise InputError("hierarchical pooling needs PyMC.", "Add `method: pymc`.", ["pooling"])
         if self.pooling == "hierarchical" and self.evidence == "smc":
             raise InputError("smc gives evidence for people fitted separately.", "Use loo or bic.", ["evidence"])
         return self

@@ -1,0 +1,80 @@
+"""Standard errors of point estimates, from the curvature of the likelihood or posterior at its peak."""
+
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+import numpy as np
+
+from bayesdesign.engine.compiled import Compiled, Derived
+from bayesdesign.engine.kernel import Kernel
+from bayesdesign.engine.objective import objective
+from bayesdesign.model.priors import Prior
+from bayesdesign.model.trials import Array
+
+_RIDGE = 1e-12  # on a unit diagonal, so that a singular curvature has an inverse
+_UNDETERMINED = 1e9  # a variance this many times what it would be with the other parameters known is the ridge's
+_STEP = 1e-6
+
+
+@dataclass(frozen=True)
+class StandardErrors:
+    """Each error allows for all other free parameters, except those at a bound, which count as known."""
+
+    kernel: Kernel
+    free: list[int]
+    parameters: int
+    derive: Derived
+
+    def __call__(self, estimates: Array, at_bound: Array, fields: Array) -> Array:
+        """People x quantities. It is NaN for what is fixed, at a bound or not determined by the data."""
+        size, parameters = len(self.free), estimates[:, : self.parameters]
+        rows, columns = np.tril_indices(size)
+        triangle = self.kernel.run(parameters[:, self.free], fields)[0][:, 1 + size :]
+        curvature = np.zeros((len(fields), size, size))
+        curvature[:, rows, columns] = curvature[:, columns, rows] = triangle
+        with np.errstate(all="ignore"):
+            covariance, known = _inverse(curvature, ~at_bound[:, self.free])
+            slopes = self._slopes(parameters)
+            variance = ((slopes @ covariance) * slopes).sum(axis=2)
+            exists = (variance > 0) & ~((slopes != 0) & ~known[:, None]).any(axis=2)
+            return np.where(exists, np.sqrt(variance), np.nan).astype(np.float32)
+
+    def _slopes(self, parameters: Array) -> Array:
+        """People x quantities x free parameters of derivatives, which carry errors over to derived quantities."""
+        here = self.derive(parameters)
+        slopes = np.empty((*here.shape, len(self.free)))
+        for k, j in enumerate(self.free):
+            moved = parameters.copy()
+            moved[:, j] += _STEP * np.maximum(abs(moved[:, j]), 1e-3)
+            slopes[:, :, k] = (self.derive(moved) - here) / (moved - parameters)[:, [j]]
+        return slopes
+
+
+def _inverse(curvature: Array, inside: Array) -> tuple[Array, Array]:
+    """Each person's covariance of the parameters that are inside their bounds, and which of them have a variance."""
+    diagonal = np.diagonal(curvature, axis1=1, axis2=2)
+    used = inside & (diagonal > 1e-30) & np.isfinite(diagonal)
+    scale = np.where(used, diagonal**-0.5, 0)
+    scales = scale[:, :, None] * scale[:, None, :]
+    unit = np.nan_to_num(curvature * scales, posinf=0, neginf=0)
+    every = np.arange(curvature.shape[1])
+    unit[:, every, every] = 1 + _RIDGE
+    inverse = np.linalg.inv(unit)
+    inflation = inverse[:, every, every]
+    return inverse * scales, used & (inflation > 0) & (inflation < _UNDETERMINED)
+
+
+@lru_cache(maxsize=256)
+def standard_errors(compiled: Compiled, fitting: tuple[Prior, ...], with_priors: bool) -> StandardErrors:
+    """What finds the errors of a model's maximum-likelihood or MAP estimates."""
+    priors = dict(zip(compiled.names, fitting))
+    free = {name: prior for name, prior in priors.items() if not prior.fixed}
+    target = objective(compiled.equations, priors, list(free), derivatives=True)
+    if with_priors:
+        target = target.with_priors(list(free.values()))
+    size = len(free)
+    loop = target.loop(2)
+    loop = replace(loop, results=loop.results[: 1 + size + size * (size + 1) // 2])
+    return StandardErrors(
+        compiled.kernel(loop), [compiled.names.index(name) for name in free], len(fitting), compiled.derive
+    )

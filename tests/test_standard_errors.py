@@ -1,0 +1,48 @@
+"""Standard errors of point fits, against regression's formulas and against the scatter of the estimates."""
+
+import numpy as np
+import pytest
+
+from bayesdesign.scoring.scorer import Cohort, Need
+from bayesdesign.simulation.pipeline import Pipeline
+from tests.helpers import one_model, setup_of
+
+
+def fitted(scenario, people):
+    setup = setup_of(scenario)
+    cohort = Cohort("m", setup.models["m"], with_errors=True)
+    pipeline = Pipeline.of(setup, setup.schedule(setup.scenario.designs["d"]), Need(cohort, people, ("m",)), 0)
+    return pipeline(0, people).fits["m"]
+
+
+@pytest.mark.parametrize("method", ["mle", "map"])
+@pytest.mark.parametrize(
+    ("use", "design", "truth"),
+    [
+        ("rw", {"notation": "40A+/10A-/10B+/40B- | 10A+/40A-/40B+/10B-"}, {"alpha": 0.3, "sd": 0.1}),
+        (
+            "rw_softmax",
+            {"reversal": {"trials": 1000, "reverse_every": 20, "reward_probability": 0.8}},
+            {"alpha": 0.4, "beta": 4},
+        ),
+    ],
+)
+def test_errors_match_the_scatter_of_the_estimates(use, design, truth, method):
+    fits = fitted(one_model(use, design, sampling=truth) | {"analysis": {"method": method}}, 1000)
+    for j, name in enumerate(fits.names):
+        if name in fits.free:
+            assert np.sqrt(np.mean(fits.errors[:, j] ** 2)) == pytest.approx(fits.estimates[:, j].std(), rel=0.1), name
+        else:
+            assert np.isnan(fits.errors[:, j]).all()
+
+
+def test_a_mean_has_its_textbook_error():
+    fits = fitted(one_model("baseline_gaussian", {"notation": "50A+"}), 5)
+    sd = fits.estimates[:, fits.names.index("sd")]
+    np.testing.assert_allclose(fits.errors[:, fits.names.index("intercept")], sd / 50**0.5, rtol=1e-5)
+    np.testing.assert_allclose(fits.errors[:, fits.names.index("sd")], sd / 100**0.5, rtol=1e-5)
+
+
+def test_an_estimate_at_a_bound_has_no_error():
+    fits = fitted(one_model("rw_softmax", sampling={"alpha": 0.95}), 100)
+    assert fits.at_bound.any() and np.isnan(fits.errors[fits.at_bound]).all()
