@@ -1,0 +1,73 @@
+"""The hierarchical test, for simulated studies and real ones alike.
+
+It is a score test: people's bells are fitted under the null hypothesis, and the statistic is how far they pull away
+from it. Its standard error comes from the people's own residuals, so the level holds when spreads are unequal.
+"""
+
+import math
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, special
+
+from bayesdesign.hierarchy.effect import Effect
+from bayesdesign.hierarchy.mixed import Solution
+from bayesdesign.hierarchy.population import Pooled, fit_population
+from bayesdesign.hierarchy.study import Study
+from bayesdesign.model.trials import Array
+
+
+class Tested(NamedTuple):
+    """A t statistic with its degrees of freedom. Both are NaN if the fit failed."""
+
+    t: float
+    df: float
+
+    @property
+    def p(self) -> float:
+        """Two-sided."""
+        return float(2 * special.stdtr(self.df, -abs(self.t)))
+
+
+FAILED = Tested(math.nan, math.nan)
+
+
+def hierarchical_test(study: Study, predictors: Array, effect: Effect) -> Tested:
+    """Whether an effect differs from its null value. Every parameter's mean depends on every predictor."""
+    fitted = fit_population(study, predictors, without=effect)
+    if fitted is None or fitted.null is None or not fitted.converged:
+        return FAILED
+    held = fitted.solution
+    freed = Solution.of(fitted.study.by_person(), held.predictors, held.covariance)
+    t = ((fitted.null.weights * freed.means).sum() - fitted.null.value) / freed.error_of(fitted.null.weights)
+    df = effect.freedom(held.predictors)
+    return Tested(float(t), df) if np.isfinite(t) and df >= 0.5 else FAILED
+
+
+def effect_interval(fitted: Pooled, predictors: Array, effect: Effect, mass: float = 0.95) -> tuple[float, float]:
+    """The null values that the test would not reject. An end that the data do not bound is NaN."""
+    study, means = fitted.study, fitted.solution.means
+    estimate = effect.value(study.likelihood, means)
+    plane = replace(effect, null=estimate).near(study.likelihood, means)
+    nudge = 1e-4
+    per_score = (effect.value(study.likelihood, means + nudge * plane.weights) - estimate) / nudge
+    critical = special.stdtrit(effect.freedom(fitted.solution.predictors), (1 + mass) / 2)
+    guess = critical * per_score * fitted.solution.error_of(plane.weights)
+
+    def beyond(value: float) -> float:
+        """Positive where the value is rejected, or is out of the population's reach."""
+        t = hierarchical_test(study, predictors, replace(effect, null=value)).t
+        return abs(t) - critical if np.isfinite(t) else 1.0
+
+    def end(step: float) -> float:
+        inside = estimate
+        for reach in (1, 1.5, 2.5, 5, 10):
+            if beyond(outside := estimate + reach * step) > 0:
+                return float(optimize.brentq(beyond, inside, outside, xtol=abs(step) / 200))
+            inside = outside
+        return math.nan
+
+    if not np.isfinite(guess) or beyond(estimate) > 0:
+        return math.nan, math.nan
+    return end(-guess), end(guess)
