@@ -20,23 +20,26 @@ goals:
   IC sd 0.2:
     {type: internal_correlation, parameter: alpha, participants: 200, threshold: 0.5,
      sampling: {alpha: {dist: Normal, mu: 0.7, sigma: 0.2}}}
-  EC rho 0.1: {type: external_correlation, parameter: alpha, participants: 200, correlation: 0.1}
-  EC rho 0.2: {type: external_correlation, parameter: alpha, participants: 200, correlation: 0.2}
-  EC rho 0.4: {type: external_correlation, parameter: alpha, participants: 200, correlation: 0.4}
+  EC rho 0.1: {type: external_correlation, test: separate, parameter: alpha, participants: 200, correlation: 0.1}
+  EC rho 0.2: {type: external_correlation, test: separate, parameter: alpha, participants: 200, correlation: 0.2}
+  EC rho 0.4: {type: external_correlation, test: separate, parameter: alpha, participants: 200, correlation: 0.4}
   GD d 0.2:
     type: group_difference
+    test: separate
     parameter: alpha
     groups:
       first: {participants: 100}
       second: {participants: 100, sampling: {alpha: {dist: Normal, mu: 0.68, sigma: 0.1}}}
   GD d 0.4:
     type: group_difference
+    test: separate
     parameter: alpha
     groups:
       first: {participants: 100}
       second: {participants: 100, sampling: {alpha: {dist: Normal, mu: 0.66, sigma: 0.1}}}
   GD d 0.6:
     type: group_difference
+    test: separate
     parameter: alpha
     groups:
       first: {participants: 100}

@@ -59,9 +59,14 @@ class InputRow:
         v = self.values
         if self.criterion == "GD":
             groups = {f"g{g}": {"participants": v["npp_group"], "sampling": self._priors(f"_g{g}")} for g in (1, 2)}
-            goal = {"type": "group_difference", "groups": groups, "level": v["TypeIerror"]}
+            goal = {"type": "group_difference", "test": "separate", "groups": groups, "level": v["TypeIerror"]}
         elif self.criterion == "EC":
-            goal = {"type": "external_correlation", "correlation": v["True_correlation"], "level": v["TypeIerror"]}
+            goal = {
+                "type": "external_correlation",
+                "test": "separate",
+                "correlation": v["True_correlation"],
+                "level": v["TypeIerror"],
+            }
         else:
             goal = {"type": "internal_correlation", "threshold": v["tau"]}
         task = {"trials": v["ntrials"], "reversals": v["nreversals"], "reward_probability": v["reward_probability"]}

@@ -1,7 +1,7 @@
 """The mean error of one person's estimate."""
 
 from collections.abc import Callable, Iterator
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
@@ -10,9 +10,11 @@ from bayesdesign.scoring import intervals
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Target
 from bayesdesign.scoring.parameter_goal import OneQuantity
+from bayesdesign.scoring.power import SampleSize
 from bayesdesign.scoring.scorer import Glance, Need, Samples, Scorer, Setting, require_analysable
 from bayesdesign.scoring.scores import ParameterScore
 
+POOL = 40
 _LOSSES: dict[str, Callable[[Array], Array]] = {"absolute": np.abs, "squared": np.square, "signed": np.positive}
 _WORDS = {
     "absolute": "the mean absolute difference between",
@@ -31,6 +33,14 @@ class EstimationError(OneQuantity):
     type: Literal["estimation_error"]
     loss: Literal["absolute", "squared", "signed"] = "absolute"
     """signed gives the bias."""
+    participants: SampleSize | None = None
+    """Under hierarchical pooling, how many people are estimated together. By default 40."""
+
+    def headcount(self) -> int:
+        return 1
+
+    def resized(self, people: int) -> dict[str, Any]:
+        return {"participants": people} if self.participants else {}
 
     def scorer(self, setting: Setting) -> Scorer:
         return _Scorer(self, setting)
@@ -42,13 +52,14 @@ class EstimationError(OneQuantity):
     def methods(self, account: Account[ParameterScore]) -> Iterator[str]:
         yield f"{account.subject} was {_WORDS[self.loss]} a person's estimated and true {self.parameter}."
         yield from self.simulation_sentences(account, ("person", "people"))
+        yield from self.pooling_sentences(account, self.participants or POOL)
 
 
 class _Scorer:
     """The mean of loss(estimate - truth) over simulated people."""
 
     def __init__(self, spec: EstimationError, setting: Setting) -> None:
-        self.spec, self.target = spec, Target(spec, setting)
+        self.spec, self.target = spec, Target(spec, setting, pool=spec.participants or POOL)
         self.direction = 0 if spec.loss == "signed" else -1
         self.best = 0.0 if self.direction else None
 

@@ -1,29 +1,33 @@
 """COMPASS's second criterion: the power to relate a parameter to an outside measure."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+import numpy as np
+from pydantic import Field
+
+from bayesdesign.errors import InputError, under
+from bayesdesign.hierarchy.effect import Effect, one_slope
+from bayesdesign.hierarchy.likelihood import Likelihood
+from bayesdesign.hierarchy.testing import hierarchical_test
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics
+from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, study_of
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Measured, Target
-from bayesdesign.scoring.parameter_goal import OneQuantity
-from bayesdesign.scoring.scorer import (
-    Glance,
-    Samples,
-    Scorer,
-    Setting,
-)
+from bayesdesign.scoring.quantity import Quantity, everyone
+from bayesdesign.scoring.scorer import Part, Samples, Scorer, Setting
 from bayesdesign.scoring.scores import PowerScore
-from bayesdesign.spec.base import Correlation, Level
-from bayesdesign.words import exact, people
+from bayesdesign.spec.base import Correlation, Name
+from bayesdesign.words import exact, listed, people
 
 
-class ExternalCorrelation(OneQuantity):
-    """How often the estimates correlate significantly with an outside measure."""
+class ExternalCorrelation(EffectGoal):
+    """How often a parameter is found to correlate with an outside measure."""
 
     example: ClassVar = {"model": "rw", "parameter": "alpha", "participants": 8, "correlation": 0.5}
     score_class: ClassVar = PowerScore
@@ -33,14 +37,11 @@ class ExternalCorrelation(OneQuantity):
     participants: power.SampleSize
     correlation: Correlation
     """The outside measure's correlation with the true values."""
-    level: Level = 0.05
-    alternative: power.Alternative = "two-sided"
+    also: dict[Name, Correlation] = Field(default_factory=dict)
+    """Its correlations with other parameters, as in {beta: -0.4}. The false-positive rate keeps them."""
 
     def scorer(self, setting: Setting) -> Scorer:
         return _Scorer(self, setting)
-
-    def nominal_rate(self) -> float:
-        return self.level
 
     def measure(self) -> str:
         effect = f"a correlation of {self.correlation:g} with {self.parameter}"
@@ -53,49 +54,116 @@ class ExternalCorrelation(OneQuantity):
             f"{exact(self.correlation)} {power.COMPASS}."
         )
         sides = power.sidedness(self.level, self.alternative, "a positive value", "a negative value")
-        yield f"Pearson's correlation was tested {sides}."
-        yield "The false-positive rate came from the same studies with an unrelated outside measure."
+        if self.test == "hierarchical":
+            yield from self.hierarchical_sentences("the outside measure", sides)
+        else:
+            yield f"{'Spearman' if self.ranks else 'Pearson'}'s correlation was tested {sides}."
+        if self.also:
+            others = listed(f"{exact(value)} with {name}" for name, value in self.also.items())
+            yield f"The outside measure also had a correlation of {others}."
+            yield f"The false-positive rate came from the same studies with only the one with {self.parameter} removed."
+        else:
+            yield "The false-positive rate came from the same studies with an unrelated outside measure."
         yield from self.simulation_sentences(account)
 
 
-class _Scorer(power.OneSample):
-    """The estimates correlate significantly with rho * z + sqrt(1 - rho^2) * noise, z being the standardised truth."""
+@dataclass(frozen=True)
+class _Outside:
+    """A measure of variance 1: a weighted sum of standardised true quantities, plus noise."""
+
+    quantities: tuple[Quantity, ...]
+    means: Array
+    weights: Array
+    noise: float
+    seed: int
+
+    @classmethod
+    def of(cls, target: Target, correlation: float, also: dict[str, float]) -> "_Outside":
+        """The measure that has these correlations in the population."""
+        quantities, table = [target.truth], target.world.derive(everyone(target.cohort.generator.sampling))
+        for name in also:
+            with under("also", name):
+                quantities.append(Quantity(name, target.world.quantities))
+                if not np.ptp(quantities[-1](table)) > 0:
+                    raise InputError(f"{name} is the same for everyone.", "Give it a distribution under sampling.")
+        values = np.array([quantity(table) for quantity in quantities])
+        among, wanted = np.atleast_2d(np.corrcoef(values)), np.array([correlation, *also.values()])
+        weights = np.linalg.lstsq(among, wanted, rcond=1e-9)[0]
+        if weights @ wanted > 1 + 1e-9 or not np.allclose(among @ weights, wanted):
+            remedy = f"Weaken some, and leave {target.truth.text} out of `also`."
+            raise InputError("no measure can have all these correlations at once.", remedy, ["also"])
+        noise, seed = math.sqrt(max(1 - weights @ wanted, 0)), seed_for(target.setting.seed, target.name)
+        return cls(tuple(quantities), values.mean(axis=1), weights / values.std(axis=1), noise, seed)
+
+    def __call__(self, start: int, truth: Array) -> Array:
+        values = self.noise * Draws(self.seed, start, len(truth)).normal("outside measure", 1)[:, 0]
+        for quantity, mean, weight in zip(self.quantities, self.means, self.weights):
+            values += weight * (quantity(truth) - mean)
+        return values
+
+    def beside(self, measured: Measured) -> Array:
+        """In studies x people."""
+        return self(0, measured.sample.truth).reshape(measured.true.shape)
+
+
+@dataclass(frozen=True)
+class _SlopeTests:
+    """The hierarchical test of one study against each of some measures."""
+
+    likelihood: Likelihood
+    effect: Effect
+    measures: tuple[_Outside, ...]
+
+    def __call__(self, parts: Sequence[Part]) -> list[float]:
+        study, found = study_of(self.likelihood, parts), list[float]()
+        for measure in self.measures:
+            values = measure(parts[0].start, parts[0].truth)
+            predictors = np.column_stack([np.ones(len(values)), (values - values.mean()) / values.std()])
+            found += hierarchical_test(study, predictors, self.effect)
+        return found
+
+
+class _Scorer(EffectScorer):
+    """The null twin has the same people, and an outside measure that has lost its correlation with the quantity."""
 
     def __init__(self, spec: ExternalCorrelation, setting: Setting) -> None:
-        super().__init__(Target(spec, setting), spec.participants)
-        self.spec = spec
-        self.target.require_variation()
+        self.spec, target = spec, Target(spec, setting)
+        target.require_variation()
+        self.outside, self.unrelated = (_Outside.of(target, r, spec.also) for r in (spec.correlation, 0))
+        super().__init__(spec, target, [(target.cohort, spec.participants)], real=1)
 
-    def _outside(self, measured: Measured, rho: float) -> Array:
-        mean, sd = self.target.moments(self.target.cohort.generator)
-        draws = Draws(seed_for(self.target.setting.seed, self.target.name), 0, measured.true.size)
-        noise = draws.normal("outside measure", 1).reshape(measured.true.shape)
-        return rho * (measured.true - mean) / sd + math.sqrt(1 - rho * rho) * noise
+    def hierarchical(self, likelihood: Likelihood) -> _SlopeTests:
+        return _SlopeTests(likelihood, Effect(self.target.estimate, one_slope()), (self.outside, self.unrelated))
 
-    def _significant(self, found: statistics.Correlations) -> Array:
-        return statistics.significant(found.t, found.df, self.spec.level, self.spec.alternative)
+    def separate(self, measured: Sequence[Measured]) -> tuple[Statistics, Statistics]:
+        real, null = (self._correlate(measure, measured[0]) for measure in (self.outside, self.unrelated))
+        return Statistics(real.t, real.df), Statistics(null.t, null.df)
 
-    def glance(self, samples: Samples) -> Glance:
-        spec, measured = self.spec, self.measure(samples)
-        found = statistics.pearson(self._outside(measured, spec.correlation), measured.estimated, measured.analysed)
-        return power.glance_at_test(found.t, found.df, spec.level, spec.alternative)
+    def _correlate(self, measure: _Outside, measured: Measured) -> statistics.Correlations:
+        x, y = measure.beside(measured), measured.estimated
+        if self.spec.ranks:
+            x, y = statistics.ranked(x, measured.analysed), statistics.ranked(y, measured.analysed)
+        return statistics.pearson(x, y, measured.analysed)
 
     def score(self, samples: Samples) -> PowerScore:
-        spec, measured = self.spec, self.measure(samples)
-        outside = self._outside(measured, spec.correlation)
-        found = statistics.pearson(outside, measured.estimated, measured.analysed)
+        spec, (measured,) = self.spec, self.measured(samples)
+        real, null = self.statistics(samples)
+        outside = self.outside.beside(measured)
         perfect = statistics.pearson(outside, measured.true, measured.stayed)
-        unrelated = statistics.pearson(self._outside(measured, 0), measured.estimated, measured.analysed)
         size = max(round(measured.stayed.sum(axis=1).mean()), 3)
-        t = float(statistics.critical_t(size - 2, spec.level, spec.alternative))
-        cutoffs = [sign * t / math.sqrt(t * t + size - 2) for sign in statistics.signs(spec.alternative)]
         closed_form = statistics.correlation_power(spec.correlation, size, spec.level, spec.alternative)
         effect = intervals.correlation(outside.ravel(), measured.true.ravel())
         return PowerScore(
-            **power.passes(self._significant(found), "r", found.r, cutoffs),
-            perfect_measurement=power.perfect(self._significant(perfect), closed_form),
-            false_positive_rate=intervals.share(self._significant(unrelated)),
+            **(self.passes(real) if self.studies else self._passes_by_r(measured, size)),
+            perfect_measurement=power.perfect(self.significant(perfect.t, perfect.df), closed_form),
+            false_positive_rate=self.false_positives(null),
             effect_size=EffectSize(name="r", value=effect.value, interval=effect.interval),
             drawn=measured.drawn,
             **self.target.details([measured.sample]),
         )
+
+    def _passes_by_r(self, measured: Measured, size: int) -> power.Passes:
+        found = self._correlate(self.outside, measured)
+        t = float(statistics.critical_t(size - 2, self.spec.level, self.spec.alternative))
+        cutoffs = [sign * t / math.sqrt(t * t + size - 2) for sign in statistics.signs(self.spec.alternative)]
+        return power.passes(self.significant(found.t, found.df), "r", found.r, cutoffs)

@@ -1,7 +1,7 @@
 """COMPASS's third criterion: the power to find a difference between two groups, or two conditions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Literal, Self
 
@@ -9,25 +9,31 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from bayesdesign.errors import InputError, under
+from bayesdesign.hierarchy.effect import Effect, two_groups, two_sessions
+from bayesdesign.hierarchy.likelihood import Likelihood
 from bayesdesign.model.shares import apportion
 from bayesdesign.model.trials import Array
-from bayesdesign.scoring import intervals, power, statistics, validity
+from bayesdesign.scoring import intervals, power, statistics
+from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, TwinTests
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Measured, Target
-from bayesdesign.scoring.parameter_goal import OneQuantity
 from bayesdesign.scoring.scorer import (
-    Glance,
-    Need,
     Samples,
     Scorer,
     Setting,
-    require_analysable,
 )
 from bayesdesign.scoring.scores import Headcount, PowerScore
-from bayesdesign.spec.base import Correlation, Level, Name, People, Spec
+from bayesdesign.spec.base import Correlation, Name, People, Spec
 from bayesdesign.spec.models import Priors
 from bayesdesign.words import exact, listed, people
+
+_TESTS = {  # by whether the study is paired, and whether the test is on ranks
+    (False, False): "Welch's t test",
+    (True, False): "a paired t test",
+    (False, True): "the Mann-Whitney test",
+    (True, True): "Wilcoxon's signed-rank test",
+}
 
 
 class Group(Spec):
@@ -44,8 +50,8 @@ class Pairing(Spec):
     """How each parameter correlates between the conditions, on the normal scale."""
 
 
-class GroupDifference(OneQuantity):
-    """How often two groups' estimates differ significantly."""
+class GroupDifference(EffectGoal):
+    """How often two groups differ significantly."""
 
     example: ClassVar = {
         "model": "rw",
@@ -61,9 +67,6 @@ class GroupDifference(OneQuantity):
     type: Literal["group_difference"]
     groups: Annotated[dict[Name, Group], Field(min_length=2, max_length=2)]
     paired: Pairing | None = None
-    level: Level = 0.05
-    alternative: power.Alternative = "two-sided"
-    """greater means that the first group's mean is the larger."""
 
     @model_validator(mode="after")
     def _same_people(self) -> Self:
@@ -75,9 +78,6 @@ class GroupDifference(OneQuantity):
 
     def scorer(self, setting: Setting) -> Scorer:
         return _Scorer(self, setting)
-
-    def nominal_rate(self) -> float:
-        return self.level
 
     def headcount(self) -> int:
         return sum(group.participants for group in self.groups.values())
@@ -115,9 +115,11 @@ class GroupDifference(OneQuantity):
             between = f"the groups {first} ({people(a.participants)}) and {second} ({people(b.participants)})"
         effect = f"a difference in {self.parameter} between {between}"
         yield f"{account.subject} was the power to detect {effect} {power.COMPASS}."
-        test = "a paired t test" if self.paired else "Welch's t test"
         sides = power.sidedness(self.level, self.alternative, f"a higher mean in {first}", f"a lower mean in {first}")
-        yield f"The estimates were compared by {test}, {sides}."
+        if self.test == "hierarchical":
+            yield from self.hierarchical_sentences("the condition" if self.paired else "the group", sides)
+        else:
+            yield f"The estimates were compared by {_TESTS[bool(self.paired), self.ranks]}, {sides}."
         if self.paired:
             yield (
                 "Each person did the whole design once in each condition, and each parameter that varied had a "
@@ -135,17 +137,14 @@ class GroupDifference(OneQuantity):
                 yield f"In the {kind} {name}, {account.drawn(model, group.sampling)}."
 
 
-class _Scorer:
-    """Two groups' estimates differ by Welch's test, or two conditions' by the paired t test.
+class _Scorer(EffectScorer):
+    """Two groups differ, or two conditions.
 
     For the false-positive rate, the second group takes the first's prior for the tested parameters and keeps the rest.
     """
 
-    direction, best = 1, 1.0
-
     def __init__(self, spec: GroupDifference, setting: Setting) -> None:
         self.spec, self.target = spec, Target(spec, setting)
-        self.sizes = [group.participants for group in spec.groups.values()]
         generators = []
         for name, group in spec.groups.items():
             with under("groups", name):
@@ -156,52 +155,38 @@ class _Scorer:
         pairing = spec.paired.correlation if spec.paired else None
         self.first = replace(self.target.cohort, generator=first)
         self.second, self.null = (replace(self.first, generator=g, group=1, pairing=pairing) for g in (second, null))
+        size_a, size_b = (group.participants for group in spec.groups.values())
+        super().__init__(spec, self.target, [(self.first, size_a), (self.second, size_b), (self.null, size_b)], real=2)
 
-    def needs(self, full: bool) -> list[Need]:
-        cohorts = [self.first, self.second, self.null]
-        return [self.target.need(cohort, self.sizes[cohort.group]) for cohort in cohorts]
+    def hierarchical(self, likelihood: Likelihood) -> TwinTests:
+        cells = two_sessions() if self.spec.paired else two_groups()
+        return TwinTests(likelihood, Effect(self.target.estimate, cells), paired=bool(self.spec.paired))
 
-    def _measure(self, samples: Samples) -> list[Measured]:
-        groups = [self.target.measure(samples, n.cohort, self.sizes[n.cohort.group]) for n in self.needs(True)]
-        require_analysable(min(int(group.analysed.sum()) for group in groups[:2]))
-        return groups
+    def separate(self, measured: Sequence[Measured]) -> tuple[Statistics, Statistics]:
+        a, *others = measured
+        real, null = (self._test(a.estimated, b.estimated, a.analysed, b.analysed, self.spec.ranks) for b in others)
+        return real, null
 
-    def _test(self, x: Array, y: Array, mask_x: Array, mask_y: Array) -> tuple[Array, Array]:
-        return statistics.paired(x, y, mask_x & mask_y) if self.spec.paired else statistics.welch(x, y, mask_x, mask_y)
-
-    def glance(self, samples: Samples) -> Glance:
-        a, b, null = self._measure(samples)
-        t, df = self._test(a.estimated, b.estimated, a.analysed, b.analysed)
-        found = power.glance_at_test(t, df, self.spec.level, self.spec.alternative)
-        return replace(found, excess_error=validity.excess(self._false_positives(a, null), self.spec.level))
-
-    def _false_positives(self, a: Measured, null: Measured) -> Array:
-        t, df = self._test(a.estimated, null.estimated, a.analysed, null.analysed)
-        return statistics.significant(t, df, self.spec.level, self.spec.alternative)
+    def _test(self, x: Array, y: Array, mask_x: Array, mask_y: Array, ranks: bool = False) -> Statistics:
+        if self.spec.paired:
+            return Statistics(*(statistics.signed_rank if ranks else statistics.paired)(x, y, mask_x & mask_y))
+        return Statistics(*(statistics.mann_whitney if ranks else statistics.welch)(x, y, mask_x, mask_y))
 
     def score(self, samples: Samples) -> PowerScore:
         spec = self.spec
-        a, b, null = self._measure(samples)
-
-        def passes(t: Array, df: Array) -> Array:
-            return statistics.significant(t, df, spec.level, spec.alternative)
-
-        t, df = self._test(a.estimated, b.estimated, a.analysed, b.analysed)
-        if not np.isfinite(t).any():
-            raise InputError("no simulated study had enough people, or estimates that vary.", "Add trials or people.")
-        critical = float(statistics.critical_t(np.median(df[np.isfinite(t)]), spec.level, spec.alternative))
+        a, b = self.measured(samples)[:2]
+        real, null = self.statistics(samples)
         effect_size, closed_form = self._theory(a, b)
-        cutoffs = [sign * critical for sign in statistics.signs(spec.alternative)]
         perfect = None
         if closed_form is not None:
-            perfect = power.perfect(passes(*self._test(a.true, b.true, a.stayed, b.stayed)), closed_form)
+            perfect = power.perfect(self.significant(*self._test(a.true, b.true, a.stayed, b.stayed)), closed_form)
         details = self.target.details([a.sample, b.sample])
         if spec.paired:
-            in_both = float((a.analysed & b.analysed).sum(axis=1).mean())
-            details["people"] = Headcount(recruited=self.sizes[0], analysed=in_both)
+            counted = a.analysed | b.analysed if self.studies else a.analysed & b.analysed
+            details["people"] = Headcount(recruited=counted.shape[1], analysed=float(counted.sum(axis=1).mean()))
         return PowerScore(
-            **power.passes(passes(t, df), "t", t, cutoffs),
-            false_positive_rate=intervals.share(self._false_positives(a, null)),
+            **self.passes(real),
+            false_positive_rate=self.false_positives(null),
             effect_size=effect_size,
             drawn={name: group.drawn for name, group in zip(spec.groups, (a, b))},
             perfect_measurement=perfect,

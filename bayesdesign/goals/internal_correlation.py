@@ -39,13 +39,14 @@ class InternalCorrelation(OneQuantity):
             f"{power.COMPASS}."
         )
         yield from self.simulation_sentences(account)
+        yield from self.pooling_sentences(account, self.participants)
 
 
 class _Scorer(power.OneSample):
     """Pearson's r between true and estimated values reaches the threshold."""
 
     def __init__(self, spec: InternalCorrelation, setting: Setting) -> None:
-        super().__init__(Target(spec, setting), spec.participants)
+        super().__init__(Target(spec, setting, pool=spec.participants), spec.participants)
         self.spec = spec
         self.target.require_variation()
 

@@ -1,7 +1,7 @@
 """A prior over one parameter, and a population over all of them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -121,6 +121,7 @@ class Population:
     marginals: tuple[Prior, ...]
     correlations: tuple[tuple[str, str, float], ...] = ()
     factors: tuple[tuple[str, float], ...] = ()  # a drawn parameter is multiplied by its factor
+    shifts: tuple[tuple[str, Callable[[Array], Array]], ...] = ()  # and then moved by its shift, to make a null true
 
     def __post_init__(self) -> None:
         if self.correlations and np.linalg.eigvalsh(self._matrix())[0] < -1e-9:
@@ -145,7 +146,9 @@ class Population:
             scores = sum((scores[:, [j]] * root[:, j] for j in range(len(root))), np.zeros_like(scores))
         factors = dict(self.factors)
         columns = zip(self.names, self.marginals, ndtr(scores).T)
-        return np.column_stack([prior.quantile(share) * factors.get(name, 1) for name, prior, share in columns])
+        drawn = {name: prior.quantile(share) * factors.get(name, 1) for name, prior, share in columns}
+        drawn |= {name: shift(drawn[name]) for name, shift in self.shifts}
+        return np.column_stack(list(drawn.values()))
 
     def _matrix(self) -> Array:
         matrix = np.eye(len(self.names))

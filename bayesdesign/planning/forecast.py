@@ -2,14 +2,16 @@
 
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.planning.plan import Plan
-from bayesdesign.scoring.scorer import Need
+from bayesdesign.scoring.scorer import Need, Scorer, Studies, studies_of
 from bayesdesign.search.stages import BROOD, RACE_FACTOR, finalist_count, generations
 from bayesdesign.simulation.pipeline import Pipeline, merge
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.simulation.studies import StudyPipeline
 from bayesdesign.spec.models import Analysis
 
 # Rough costs in seconds, measured with the stock models, of what a few people cannot show.
@@ -34,12 +36,29 @@ class _Clock:
     def __init__(self) -> None:
         self.per_trial: dict[tuple[object, ...], float] = {}
 
-    def seconds(self, setup: Setup, schedule: Schedule, needs: Iterable[Need], quick: bool = False) -> float:
+    def seconds(self, setup: Setup, schedule: Schedule, scorers: list[Scorer], quick: bool = False) -> float:
+        """What scoring takes on one core, or glancing if ``quick``."""
+        needs = [need for scorer in scorers for need in scorer.needs(not quick)]
+        whole = sum(self._whole(setup, schedule, studies) for studies in studies_of(scorers))
+        return whole + self._separate(setup, schedule, needs, quick)
+
+    def _whole(self, setup: Setup, schedule: Schedule, studies: Studies) -> float:
+        key = (schedule.task, type(studies.analysis), studies.sizes[0][0].name)
+        if key not in self.per_trial:
+            pipeline = StudyPipeline.of(setup, schedule, studies, 0)
+            pipeline(0, 1)
+            start = time.perf_counter()
+            pipeline(1, 1)
+            self.per_trial[key] = (time.perf_counter() - start) * studies.count / studies.people / schedule.length
+        return self.per_trial[key] * studies.people * schedule.length
+
+    def _separate(self, setup: Setup, schedule: Schedule, needs: Iterable[Need], quick: bool) -> float:
         analysis, total = setup.scenario.analysis, 0.0
         pointwise = setup.changed(analysis=Analysis(method="mle" if analysis.method == "mle" else "map"))
         for need in merge(needs):
             if (key := (schedule.task, need.fitted, quick)) not in self.per_trial:
-                pipeline, people = Pipeline.of(pointwise, schedule, need, 0, quick), max(4000 // schedule.length, 2)
+                alone = replace(need, cohort=replace(need.cohort, pooled=False))
+                pipeline, people = Pipeline.of(pointwise, schedule, alone, 0, quick), max(4000 // schedule.length, 2)
                 pipeline(0, 1)
                 times = [time.perf_counter()]
                 for count in (1, people + 1):  # the difference leaves out what a job costs whatever its size
@@ -58,8 +77,8 @@ def forecast(plan: Plan, workers: int) -> float:
     """Seconds of wall time, good to a factor of about two."""
     setup, scenario, clock = plan.setup, plan.setup.scenario, _Clock()
 
-    def needs(of: Setup, schedule: Schedule, goals: Iterable[str], simulations: int, full: bool) -> list[Need]:
-        return [n for s in of.scorers(schedule.task, list(goals), simulations, 0).values() for n in s.needs(full)]
+    def scorers(of: Setup, schedule: Schedule, goals: Iterable[str], simulations: int) -> list[Scorer]:
+        return list(of.scorers(schedule.task, list(goals), simulations, 0).values())
 
     reported, parallel, serial = list(plan.schedules.values()), 0.0, START_UP
     if plan.aim and plan.typical:
@@ -71,14 +90,14 @@ def forecast(plan: Plan, workers: int) -> float:
         if search.sequence:
             simulations += int(search.sequence.simulations * (search.sequence.iterations * 0.7 + 64))
             serial += 0.005 * search.sequence.iterations
-        one = needs(plan.aim.setup, plan.typical, search.goals, 1, False)
-        parallel += simulations * clock.seconds(plan.aim.setup, plan.typical, one, quick=True)
+        one = scorers(plan.aim.setup, plan.typical, search.goals, search.simulations)
+        parallel += simulations / search.simulations * clock.seconds(plan.aim.setup, plan.typical, one, quick=True)
         serial += SURROGATE_STEP * search.iterations * max(1, search.iterations / 300) ** 2
     for schedule in reported:
-        once = clock.seconds(setup, schedule, needs(setup, schedule, scenario.goals, scenario.simulations, True))
+        once = clock.seconds(setup, schedule, scorers(setup, schedule, scenario.goals, scenario.simulations))
         parallel, serial = parallel + once * (1 + len(plan.truths)), serial + 1
     for batch in plan.batches:
-        wanted = [need for cell in batch for scorer in cell.scorers(0).values() for need in scorer.needs(True)]
+        wanted = [scorer for cell in batch for scorer in cell.scorers(0).values()]
         parallel += clock.seconds(batch[0].setup, batch[0].schedule, wanted)
     if scenario.analysis.method == "pymc":
         serial += SAMPLER_COMPILE * len(scenario.models)

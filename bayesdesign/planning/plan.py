@@ -85,7 +85,7 @@ class Plan:
             raise InputError("there are no goals.", "Add one, as in `goals: {selection: {type: model_selection}}`.")
         if not scenario.designs and not scenario.search:
             raise InputError("there are no designs to score.", "Add one under designs, or use `run` on a search.")
-        grid.require_separate_fits(scenario)
+        grid.require_plannable(scenario)
 
     def fingerprint(self) -> list[str]:
         """Text that changes whenever any model's equations do."""

@@ -3,21 +3,25 @@
 from collections.abc import Mapping
 from typing import Any
 
+_ANALYSIS_DEFAULTS = {"calibrate": False, "test": "separate"}
+_GOAL_DEFAULTS: dict[str, dict[str, Any]] = {
+    "model_selection": {"calibrate": False},
+    "group_difference": {"test": "separate"},
+    "external_correlation": {"test": "separate"},
+}
+
 
 def migrated(document: Any) -> Any:
     """The document in format 2. Whatever is malformed is left for validation to name."""
     if not isinstance(document, Mapping) or document.get("format") not in (1, "1"):
         return document
     changed = {"scale": "as_written", **document, "format": 2}
-    changed["analysis"] = _uncalibrated(document.get("analysis", {}))
+    if isinstance(analysis := document.get("analysis", {}), Mapping):
+        changed["analysis"] = {**_ANALYSIS_DEFAULTS, **analysis}
     if isinstance(goals := document.get("goals"), Mapping):
-        changed["goals"] = {name: _uncalibrated(goal) if _selects(goal) else goal for name, goal in goals.items()}
+        changed["goals"] = {name: _with_old_defaults(goal) for name, goal in goals.items()}
     return changed
 
 
-def _selects(goal: Any) -> bool:
-    return isinstance(goal, Mapping) and goal.get("type") == "model_selection"
-
-
-def _uncalibrated(part: Any) -> Any:
-    return {"calibrate": False, **part} if isinstance(part, Mapping) else part
+def _with_old_defaults(goal: Any) -> Any:
+    return {**_GOAL_DEFAULTS.get(str(goal.get("type")), {}), **goal} if isinstance(goal, Mapping) else goal

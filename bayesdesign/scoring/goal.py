@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from bayesdesign.errors import InputError
-from bayesdesign.scoring.scorer import Scorer, Setting
+from bayesdesign.scoring.scorer import Scorer, Setting, studies_of
 from bayesdesign.scoring.scores import Score, Summary
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Spec
@@ -26,6 +26,7 @@ class Account(Generic[S]):
     simulations: int
     evidence: str  # the analysis's measure of it
     drawn: Callable[[str, Priors], str]  # a model and some sampling priors -> a clause that states them
+    pooled: bool = False  # whether the analysis estimates a study's people together
 
 
 class Goal(Spec):
@@ -99,7 +100,9 @@ class Goal(Spec):
 def scorer_for(goal: Goal, setting: Setting) -> Scorer:
     """The goal's scorer, unless it needs too many people."""
     scorer = goal.scorer(setting)
-    if (people := sum(need.people for need in scorer.needs(False))) > limits.SIMULATED_PEOPLE:
+    in_studies = sum(studies.people for studies in studies_of([scorer]))
+    people = max(sum(need.people for need in scorer.needs(False)), in_studies)
+    if people > limits.SIMULATED_PEOPLE:
         remedy = f"The limit is {limits.SIMULATED_PEOPLE:,}. Lower simulations or participants."
         raise InputError(f"it needs {people:,} simulated people.", remedy)
     return scorer

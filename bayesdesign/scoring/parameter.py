@@ -1,7 +1,8 @@
 """What the goals about a model's parameters have in common."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypedDict
 
 import numpy as np
@@ -30,9 +31,12 @@ class Details(TypedDict):
 
 
 class Subject:
-    """The model that makes a goal's data, and the one that is fitted to them."""
+    """The model that makes a goal's data, and the one that is fitted to them.
 
-    def __init__(self, spec: OneModel, setting: Setting) -> None:
+    A goal that can use pooled estimates gives the people in one study as ``pool``.
+    """
+
+    def __init__(self, spec: OneModel, setting: Setting, pool: int | None = None) -> None:
         if spec.model is None and len(setting.fitted) > 1:
             raise InputError("the key 'model' is missing.", f"Add one of: {', '.join(setting.fitted)}.")
         self.setting = setting
@@ -41,10 +45,13 @@ class Subject:
         require_known("model", self.name, setting.fitted, ["model"])
         require_known("model", self.fitted, setting.fitted, ["fit_with"])
         self.cohort = Cohort(self.name, setting.generators[self.name].resampled(spec.sampling))
+        if pool and setting.pooled:
+            self.cohort = replace(self.cohort, study=pool, pooled=True)
 
     def need(self, cohort: Cohort, people: int) -> Need:
         """Enough of a cohort for every simulated study to have this many people."""
-        return Need(cohort, people * self.setting.simulations, (self.fitted,))
+        whole_studies = math.ceil(people * self.setting.simulations / cohort.study)
+        return Need(cohort, whole_studies * cohort.study, (self.fitted,))
 
     def estimate_range(self, name: str, estimates: Array) -> intervals.Range:
         """Where the estimates of a parameter, or of something derived from parameters, can lie."""
@@ -90,8 +97,8 @@ class Measured:
 class Target(Subject):
     """A subject with one quantity of interest."""
 
-    def __init__(self, spec: OneQuantity, setting: Setting) -> None:
-        super().__init__(spec, setting)
+    def __init__(self, spec: OneQuantity, setting: Setting, pool: int | None = None) -> None:
+        super().__init__(spec, setting, pool)
         fitted = setting.fitted[self.fitted]
         analysis, self.world = compile_model(fitted, setting.task), compile_model(self.cohort.generator, setting.task)
         with under("parameter"):

@@ -8,7 +8,7 @@ from pydantic import Field
 from bayesdesign.scoring.goal import Account, Goal
 from bayesdesign.spec.base import Name
 from bayesdesign.spec.models import Priors
-from bayesdesign.words import counted
+from bayesdesign.words import counted, people
 
 
 class OneModel(Goal):
@@ -41,6 +41,14 @@ class OneModel(Goal):
         if shared := self._shared_sampling():
             yield f"For this goal, {account.drawn(model, shared)}."
 
+    def pooling_sentences(self, account: Account[Any], size: int) -> Iterator[str]:
+        """How estimates were pooled, if they were."""
+        if account.pooled:
+            yield (
+                f"Estimates were posterior means in a hierarchical model of each {people(size)}, whose parameters were "
+                "jointly normal on the logit or log scale, with the population fitted by marginal likelihood."
+            )
+
     def _truth_sentences(self) -> Iterator[str]:
         yield from ()
 
@@ -52,7 +60,7 @@ class OneQuantity(OneModel):
     """A goal about one parameter, or a contrast of several."""
 
     parameter: Name
-    """A parameter of the fitted model, or arithmetic such as alpha_pos - alpha_neg."""
+    """A parameter of the fitted model, or arithmetic such as alpha_pos - alpha_neg or log(beta)."""
     truth: Name | None = None
     """Its true value in the terms of the model that makes the data, if that is written differently."""
 

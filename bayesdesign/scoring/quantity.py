@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import logit, ndtri
 from scipy.stats import qmc
 
 from bayesdesign.engine.compiled import Derived
@@ -19,6 +19,7 @@ _OPERATORS: dict[type, Any] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power,
     ast.USub: np.negative, ast.UAdd: np.positive,
 }  # fmt: skip
+_FUNCTIONS: dict[str, Any] = {"log": np.log, "logit": logit, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
 
 
 @dataclass(frozen=True)
@@ -52,10 +53,13 @@ class Quantity:
                 return _OPERATORS[type(op)](self._evaluate(left, table), self._evaluate(right, table))
             case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
                 return _OPERATORS[type(op)](self._evaluate(operand, table))
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _FUNCTIONS:
+                return _FUNCTIONS[name](self._evaluate(argument, table))
         raise self._unreadable()
 
     def _unreadable(self) -> InputError:
-        return InputError(f"{self.text!r} cannot be read.", "Write a parameter, or join several with + - * / **.")
+        remedy = f"Write a parameter, or join several with + - * / **. The functions are {', '.join(_FUNCTIONS)}."
+        return InputError(f"{self.text!r} cannot be read.", remedy)
 
     def depends_on(self, parameters: Sequence[str], derive: Derived) -> list[str]:
         """The parameters that move it, directly or through a derived quantity."""
@@ -64,12 +68,18 @@ class Quantity:
         return [name for name, value in zip(parameters, values[1:]) if value != values[0]]
 
 
-@lru_cache(maxsize=256)
-def moments(quantity: Quantity, population: Population, derive: Derived) -> tuple[float, float]:
-    """The population's mean and SD of a quantity, by quasi-Monte Carlo."""
+@lru_cache(maxsize=32)
+def everyone(population: Population) -> Array:
+    """Rows of parameters that stand for a whole population, by quasi-Monte Carlo."""
     count = 2**14
     shares = qmc.Sobol(len(population.names), scramble=False).random(count) + 0.5 / count
-    values = quantity(derive(population.values(ndtri(shares))))
+    return population.values(ndtri(shares))
+
+
+@lru_cache(maxsize=256)
+def moments(quantity: Quantity, population: Population, derive: Derived) -> tuple[float, float]:
+    """The population's mean and SD of a quantity."""
+    values = quantity(derive(everyone(population)))
     if not np.isfinite(values).all():
         raise InputError(f"{quantity.text} is not finite for some people.", "Keep the sampling prior away from 0.")
     return float(values.mean()), float(values.std()) if np.ptp(values) else 0.0

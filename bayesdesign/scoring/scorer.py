@@ -1,6 +1,6 @@
 """What a goal asks the pipeline for, what it gets back, and what it must answer."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -9,7 +9,7 @@ import numpy as np
 from bayesdesign.errors import InputError
 from bayesdesign.inference.fits import Fits, count_flags
 from bayesdesign.model.model import Model
-from bayesdesign.model.trials import Array, Task
+from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.scoring.scores import FlagCounts, Score
 
 
@@ -19,7 +19,8 @@ class Cohort:
 
     Cohorts with the same ``name`` and ``group`` use the same random numbers. With ``pairing``, person i is person i of
     group 0 again, with parameters that correlate that much. With ``by_likelihood`` they are fitted by maximum
-    likelihood, whatever the analysis.
+    likelihood, whatever the analysis. ``study`` is how many in a row form one study, where that matters, as it does
+    when they are ``pooled``: estimated together.
     """
 
     name: str
@@ -27,6 +28,9 @@ class Cohort:
     group: int = 0
     pairing: float | None = None
     by_likelihood: bool = False
+    with_errors: bool = False  # whether point fits have ``errors``, as posteriors always do
+    study: int = 1
+    pooled: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,7 +57,39 @@ class Sample:
         return Sample(self.names, self.truth[:people], self.stayed[:people], fits)
 
 
-Samples = Mapping[Cohort, Sample]
+@dataclass(frozen=True)
+class Part:
+    """One cohort's people in one simulated study, before any fit."""
+
+    start: int  # the first one's place in the cohort
+    truth: Array  # people x the generator's quantities
+    trials: Trials  # none is scored for a person whose learner diverged
+    stayed: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Studies:
+    """Simulated studies that are each analysed whole. Each takes the next few people from every cohort.
+
+    ``analysis`` is sent to workers. It turns a study's parts into the same count of numbers every time.
+    """
+
+    sizes: tuple[tuple[Cohort, int], ...]
+    count: int
+    analysis: Callable[[Sequence[Part]], Sequence[float]]
+
+    @property
+    def people(self) -> int:
+        """In all of them."""
+        return self.count * sum(size for _, size in self.sizes)
+
+
+class Samples(dict[Cohort, Sample]):
+    """Each cohort's people, and in ``studies`` a row of numbers for each study that was analysed whole."""
+
+    def __init__(self, people: Mapping[Cohort, Sample] | None = None) -> None:
+        super().__init__(people or {})
+        self.studies: dict[Studies, Array] = {}
 
 
 @dataclass(frozen=True)
@@ -67,6 +103,7 @@ class Setting:
     simulations: int
     seed: int
     calibrate: bool | None = None  # the analysis's, for goals that do not say
+    pooled: bool = False  # whether the analysis estimates a study's people together
 
 
 @dataclass(frozen=True)
@@ -104,6 +141,11 @@ class Scorer(Protocol):
 
     def glance(self, samples: Samples) -> Glance:
         """What a search steers by."""
+
+
+def studies_of(scorers: Iterable[Scorer]) -> list[Studies]:
+    """The whole studies that scorers want analysed. One that wants any lists them in its attribute ``studies``."""
+    return [each for scorer in scorers for each in getattr(scorer, "studies", ())]
 
 
 def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> dict[str, FlagCounts]:

@@ -11,6 +11,8 @@ from scipy import integrate, special, stats
 
 from bayesdesign.model.trials import Array
 
+_ENDLESS = 1e9
+
 
 class Correlations(NamedTuple):
     """Pearson's r in each study, with its t statistic and degrees of freedom."""
@@ -69,6 +71,26 @@ def paired(x: Array, y: Array, mask: Array) -> tuple[Array, Array]:
     """The paired t for x minus y, and its degrees of freedom."""
     mean, variance, df = _mean_and_variance(x - y, mask)
     return np.where(variance > 0, mean / np.sqrt(variance), np.nan), df
+
+
+def ranked(values: Array, mask: Array) -> Array:
+    """Ranks among those analysed. Ties share their mean rank."""
+    return stats.rankdata(np.where(mask, values, np.inf), axis=1)
+
+
+def mann_whitney(x: Array, y: Array, mask_x: Array, mask_y: Array) -> tuple[Array, Array]:
+    """The rank-sum test's z for x over y, corrected for ties, as a t with endless degrees of freedom."""
+    mask, first = np.hstack([mask_x, mask_y]), np.hstack([np.ones(x.shape), np.zeros(y.shape)])
+    found = pearson(ranked(np.hstack([x, y]), mask), first, mask)
+    return found.r * np.sqrt(np.maximum(found.df + 1, 0)), np.full(len(x), _ENDLESS)
+
+
+@np.errstate(all="ignore")
+def signed_rank(x: Array, y: Array, mask: Array) -> tuple[Array, Array]:
+    """Wilcoxon's z for x over y, without the pairs that are equal, as a t with endless degrees of freedom."""
+    mask = mask & (x != y)
+    signed = np.where(mask, np.sign(x - y) * ranked(np.abs(x - y), mask), 0)
+    return signed.sum(axis=1) / np.sqrt((signed**2).sum(axis=1)), np.full(len(x), _ENDLESS)
 
 
 def critical_t(df: Array | float, level: float, alternative: str) -> Array:

@@ -7,11 +7,12 @@ from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import under
 from bayesdesign.scenario.goals import read_score
 from bayesdesign.scoring.record import plain
-from bayesdesign.scoring.scorer import Glance
+from bayesdesign.scoring.scorer import Glance, studies_of
 from bayesdesign.scoring.scores import Score
 from bayesdesign.simulation.context import Context
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.simulation.studies import analyse_studies, study_work
 
 
 def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: str) -> dict[str, Score]:
@@ -19,8 +20,10 @@ def score(setup: Setup, schedule: Schedule, seed: int, context: Context, label: 
     goals = setup.scenario.goals
     scorers = setup.scorers(schedule.task, list(goals), setup.scenario.simulations, seed)
     needs = [need for scorer in scorers.values() for need in scorer.needs(True)]
-    with context.progress.task(label, work(needs)) as advance:
+    studies = studies_of(scorers.values())
+    with context.progress.task(label, work(needs) + study_work(studies)) as advance:
         samples = gather(setup, schedule, needs, seed, context.workers, advance)
+        samples.studies = analyse_studies(setup, schedule, studies, seed, context.workers, advance)
     scores = {}
     for name, scorer in scorers.items():
         with under("goals", name):
@@ -44,4 +47,6 @@ def glance(
     scorers = setup.scorers(schedule.task, list(goals), simulations, seed)
     needs = [need for scorer in scorers.values() for need in scorer.needs(False)]
     samples = gather(setup, schedule, needs, seed, workers, lambda amount: None, quick=True)
+    studies = studies_of(scorers.values())
+    samples.studies = analyse_studies(setup, schedule, studies, seed, workers, lambda amount: None)
     return {name: scorer.glance(samples) for name, scorer in scorers.items()}

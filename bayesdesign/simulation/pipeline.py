@@ -13,12 +13,14 @@ from bayesdesign.engine.compiled import Derived, compile_model
 from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.simulator import Simulator
 from bayesdesign.engine.workers import Workers
+from bayesdesign.hierarchy.likelihood import Likelihood
+from bayesdesign.hierarchy.pooling import pooled_fits
 from bayesdesign.inference.analysis import Fitter, fitter_for
 from bayesdesign.inference.fits import Fits, Flag
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array, Trials
-from bayesdesign.scoring.scorer import Cohort, Need, Sample
+from bayesdesign.scoring.scorer import Cohort, Need, Part, Sample, Samples
 from bayesdesign.simulation.agreement import checked_simulator
 from bayesdesign.simulation.context import Advance
 from bayesdesign.simulation.setup import Setup
@@ -42,6 +44,8 @@ class Pipeline:
     seed: int
     group: int
     pairing: float | None
+    study: int  # the people in a row who form one
+    pools: dict[str, Likelihood]  # of the models whose estimates are pooled within a study
 
     @classmethod
     def of(cls, setup: Setup, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
@@ -50,11 +54,13 @@ class Pipeline:
         setup, generator = setup.on(task), cohort.generator.settled(task.losses)
         compiled = compile_model(generator, task)
         analysis = _analysis_of(setup, cohort)
-        fitters = {name: fitter_for(setup.models[name], task, analysis, quick) for name in need.fitted}
+        fitters = {
+            name: fitter_for(setup.models[name], task, analysis, quick, cohort.with_errors) for name in need.fitted
+        }
         world = (generator.sampling, compiled.quantities, checked_simulator(generator, schedule), compiled.derive)
-        return cls(
-            schedule, setup.measurement, *world, fitters, seed_for(seed, cohort.name), cohort.group, cohort.pairing
-        )
+        pools = {name: Likelihood.of(setup.models[name], task) for name in need.fitted if cohort.pooled}
+        people = (seed_for(seed, cohort.name), cohort.group, cohort.pairing, cohort.study)
+        return cls(schedule, setup.measurement, *world, fitters, *people, pools)
 
     def simulate(self, start: int, count: int) -> tuple[Array, Trials, Array]:
         """These people's parameters and trials, and whose learner diverged."""
@@ -72,8 +78,7 @@ class Pipeline:
     def analyse(self, start: int, parameters: Array, trials: Trials, diverged: Array) -> Sample:
         """Fit the people whom ``simulate`` gave, and draw who drops out."""
         count = len(parameters)
-        if diverged.any():
-            trials = replace(trials, scored=trials.scored & ~diverged[:, None])
+        trials, stayed = _unscored(trials, diverged), self._stayed(start, count)
         layouts = {fitter.layout for fitter in self.fitters.values()}
         fields: dict[Layout, Array] = {layout: layout.pack(trials) for layout in layouts}
         fits = {}
@@ -82,13 +87,27 @@ class Pipeline:
                 trials, fields[fitter.layout], self._draws(start, count, self.group).within("fit", name)
             )
             fits[name].flags[diverged] |= Flag.diverged.value
+        for name, likelihood in self.pools.items():
+            fits[name] = pooled_fits(fits[name], likelihood, fields[likelihood.layout], stayed, self.study)
+        return Sample(self.names, self.derive(parameters), stayed, fits)
+
+    def parts(self, start: int, studies: int, size: int) -> list[Part]:
+        """The unfitted people of some studies in a row."""
+        parameters, trials, diverged = self.simulate(start, studies * size)
+        truth, trials, stayed = self.derive(parameters), _unscored(trials, diverged), self._stayed(start, len(trials))
+        rows = [slice(first, first + size) for first in range(0, len(trials), size)]
+        return [Part(start + each.start, truth[each], trials[each], stayed[each]) for each in rows]
+
+    def _stayed(self, start: int, count: int) -> Array:
         person = self._draws(start, count, self.group if self.pairing is None else 0)
-        return Sample(
-            self.names, self.derive(parameters), person.uniform("dropout", 1)[:, 0] >= self.measurement.dropout, fits
-        )
+        return person.uniform("dropout", 1)[:, 0] >= self.measurement.dropout
 
     def _draws(self, start: int, count: int, group: int) -> Draws:
         return Draws(seed_for(self.seed, group), start, count)
+
+
+def _unscored(trials: Trials, people: Array) -> Trials:
+    return replace(trials, scored=trials.scored & ~people[:, None]) if people.any() else trials
 
 
 def _analysis_of(setup: Setup, cohort: Cohort) -> Analysis:
@@ -120,10 +139,11 @@ def job_size(analysis: Analysis, people: int, trials: int, workers: Workers) -> 
     return min(TRIALS_PER_JOB // trials, math.ceil(people / workers.count() / 2))
 
 
-def spans(people: int, most: int) -> Iterator[tuple[int, int]]:
-    """The start and size of jobs of nearly equal size."""
-    edges = np.linspace(0, people, math.ceil(people / max(most, 1)) + 1).round().astype(int).tolist()
-    return ((start, end - start) for start, end in pairwise(edges))
+def spans(people: int, most: int, study: int = 1) -> Iterator[tuple[int, int]]:
+    """The start and size of jobs of nearly equal size, which never split a study of that many people."""
+    studies = people // study
+    edges = np.linspace(0, studies, math.ceil(studies / max(most // study, 1)) + 1).round().astype(int).tolist()
+    return ((start * study, (end - start) * study) for start, end in pairwise(edges))
 
 
 def gather(
@@ -134,20 +154,18 @@ def gather(
     workers: Workers,
     advance: Advance,
     quick: bool = False,
-) -> dict[Cohort, Sample]:
+) -> Samples:
     """Simulate and fit everyone who is needed, once."""
     merged = merge(needs)
     pipelines = [Pipeline.of(setup, schedule, need, seed, quick) for need in merged]
     everyone = sum(need.people for need in merged)
     sizes = [job_size(_analysis_of(setup, need.cohort), everyone, schedule.length, workers) for need in merged]
-    jobs = (
-        partial(run, *span) for need, run, most in zip(merged, pipelines, sizes) for span in spans(need.people, most)
-    )
-    results = workers.map(jobs)
-    samples: dict[Cohort, Sample] = {}
-    for need, most in zip(merged, sizes):
+    jobs = [list(spans(need.people, most, need.cohort.study)) for need, most in zip(merged, sizes)]
+    results = workers.map(partial(run, *span) for run, each in zip(pipelines, jobs) for span in each)
+    samples = Samples()
+    for need, each in zip(merged, jobs):
         sample = None
-        for (start, count), part in zip(spans(need.people, most), results):
+        for (start, count), part in zip(each, results):
             sample = sample or _room_for(need.people, part)
             _copy(part, sample, start)
             advance(count * len(need.fitted))

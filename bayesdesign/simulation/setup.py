@@ -128,9 +128,9 @@ class Setup:
     def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
         """These goals' scorers, with every model that they need checked on the task."""
         setup = self.on(task)
-        setting = Setting(
-            setup.models, setup.generators, self.functions, task, simulations, seed, self.scenario.analysis.calibrate
-        )
+        analysis = self.scenario.analysis
+        choices = (analysis.calibrate, analysis.pooling == "hierarchical")
+        setting = Setting(setup.models, setup.generators, self.functions, task, simulations, seed, *choices)
         scorers = {}
         for name in goals:
             with under("goals", name):

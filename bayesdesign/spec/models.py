@@ -33,6 +33,7 @@ PriorSpec = Annotated[
     Discriminator(_prior_form),
 ]
 Priors = dict[Name, PriorSpec]
+Test = Literal["hierarchical", "separate"]
 Correlations = dict[Name, dict[Name, Correlation]]
 
 
@@ -76,6 +77,8 @@ class Analysis(Spec):
     """hierarchical estimates each person together with the rest of their study."""
     calibrate: bool | None = None
     """Whether model selection is calibrated by simulation, in fit and in goals that do not say."""
+    test: Test = "hierarchical"
+    """How fit tests groups, conditions and covariates: in one model of everyone, or on separate estimates."""
     draws: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
     """Posterior draws per chain, and particles per SMC run."""
     tune: Annotated[Whole, Field(ge=20, le=100_000)] = 1000

@@ -43,11 +43,11 @@ class Cell:
         return self.setup.scorers(self.schedule.task, list(scenario.goals), scenario.simulations, seed)
 
 
-def require_separate_fits(scenario: Scenario) -> None:
+def require_plannable(scenario: Scenario) -> None:
     """Refuse an analysis that goals cannot simulate."""
-    if scenario.analysis.pooling != "none":
-        remedy = "Remove it here: `fit` and `pilot` can pool."
-        raise InputError("goals fit people separately.", remedy, ("analysis", "pooling"))
+    if scenario.analysis.pooling != "none" and scenario.analysis.method == "pymc":
+        remedy = "Remove `method: pymc` to pool by the fast fit. `fit` and `pilot` can pool with PyMC."
+        raise InputError("PyMC would take minutes to pool each simulated study.", remedy, ("analysis", "pooling"))
 
 
 def cells(setup: Setup) -> Iterator[Cell]:
@@ -63,7 +63,7 @@ def cells(setup: Setup) -> Iterator[Cell]:
             for axis, value in values.items():
                 document = _set(document, axis, value, sweep, setup.materials)
             changed = validate(Scenario, document)
-            require_separate_fits(changed)
+            require_plannable(changed)
             goals = {name: changed.goals[name] for name in sweep.goals or scenario.goals}
             varied = replace(setup, scenario=changed.model_copy(update={"goals": goals}))
             for design in sweep.designs or scenario.designs:

@@ -11,10 +11,12 @@ from bayesdesign.model.draws import seed_for
 from bayesdesign.scenario.scenario import Sweep
 from bayesdesign.scoring import validity
 from bayesdesign.scoring.goal import Goal
+from bayesdesign.scoring.scorer import Samples, studies_of
 from bayesdesign.scoring.scores import Score, Summary
 from bayesdesign.simulation.context import Advance, Context, Document
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import Setup
+from bayesdesign.simulation.studies import analyse_studies, study_work
 from bayesdesign.sweep.grid import Cell, is_choice
 from bayesdesign.sweep.records import Cheapest, ScoredCell, SweepRecord
 
@@ -54,22 +56,28 @@ def _score(batch: list[Cell], seed: int, context: Context, advance: Advance) -> 
     waiting = [(i, goal, scorer) for i, cell in enumerate(batch) for goal, scorer in cell.scorers(seed).items()]
     waiting.sort(key=lambda item: list(setup.scenario.goals).index(item[1]))
     rows: list[dict[str, Document]] = [{} for _ in batch]
-    samples: dict[Any, Any] = {}
+    samples = Samples()
     for position, (i, goal, scorer) in enumerate(waiting):
         later = [need for _, _, each in waiting[position:] for need in each.needs(True)]
         missing = {need.cohort for need in scorer.needs(True)} - samples.keys()
-        samples = {need.cohort: samples[need.cohort] for need in later if need.cohort in samples}
+        samples = Samples({need.cohort: samples[need.cohort] for need in later if need.cohort in samples})
         samples |= gather(setup, schedule, [n for n in later if n.cohort in missing], seed, context.workers, advance)
+        samples.studies = analyse_studies(setup, schedule, studies_of([scorer]), seed, context.workers, advance)
         with under("goals", goal):
             rows[i][goal] = _summary(scorer.score(samples), scorer.direction)
     return rows
+
+
+def _work(batch: list[Cell]) -> int:
+    scorers = [scorer for cell in batch for scorer in cell.scorers(0).values()]
+    return work(need for scorer in scorers for need in scorer.needs(True)) + study_work(studies_of(scorers))
 
 
 def run_sweep(setup: Setup, grouped: list[list[Cell]], context: Context) -> SweepRecord:
     """The table of all cells, and the cheapest studies."""
     sweep, seed = setup.scenario.sweep, seed_for(setup.scenario.seed, "report")
     assert sweep is not None
-    amounts = [work(n for cell in batch for s in cell.scorers(0).values() for n in s.needs(True)) for batch in grouped]
+    amounts = [_work(batch) for batch in grouped]
     lengths = [batch[0].schedule.length for batch in grouped]
     scored: list[_Scored] = []
     with context.progress.task("Sweeping", float(np.dot(amounts, lengths))) as advance:

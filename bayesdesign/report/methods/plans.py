@@ -38,6 +38,7 @@ def _goal(subject: str, goal: Goal, score: Score, scenario: Document, words: dic
         models=list(scenario["models"]),
         simulations=scenario["simulations"],
         evidence=scenario["analysis"]["evidence"],
+        pooled=scenario["analysis"].get("pooling") == "hierarchical",
         drawn=lambda model, priors: words[model].drawn(models.written(priors)),
     )
     return list(goal.methods(account))

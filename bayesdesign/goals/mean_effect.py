@@ -1,0 +1,166 @@
+"""The power to find that a parameter, or a contrast of parameters, differs from a value in one group."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import ClassVar, Literal
+
+import numpy as np
+from scipy import optimize
+
+from bayesdesign.engine.compiled import Derived
+from bayesdesign.errors import InputError
+from bayesdesign.hierarchy.effect import Effect, one_mean
+from bayesdesign.hierarchy.likelihood import Likelihood, Scale
+from bayesdesign.model.priors import Population
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals, power, statistics
+from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, TwinTests
+from bayesdesign.scoring.estimates import EffectSize
+from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.parameter import Measured, Target
+from bayesdesign.scoring.quantity import Quantity, everyone
+from bayesdesign.scoring.scorer import Samples, Scorer, Setting
+from bayesdesign.scoring.scores import PowerScore
+from bayesdesign.spec.base import Number
+from bayesdesign.words import exact, people
+
+FARTHEST = 10.0  # the largest score, and the largest shift of one
+
+Centre = Literal["link", "mean", "ranks"]  # what a test takes to be a population's centre
+
+
+class MeanEffect(EffectGoal):
+    """How often a parameter, or a contrast such as alpha_pos - alpha_neg, is found to differ from a value."""
+
+    example: ClassVar = {"model": "rw", "parameter": "alpha", "against": 0.3, "participants": 8}
+    score_class: ClassVar = PowerScore
+    position: ClassVar = 6
+
+    type: Literal["mean_effect"]
+    participants: power.SampleSize
+    against: Number = 0.0
+    """Its value if there is no effect."""
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _Scorer(self, setting)
+
+    def measure(self) -> str:
+        return f"power to tell {self.parameter} from {self.against:g} in {people(self.participants)}"
+
+    def methods(self, account: Account[PowerScore]) -> Iterator[str]:
+        effect = f"that {self.parameter} differs from {exact(self.against)}"
+        yield f"{account.subject} was the power to detect, in {people(self.participants)}, {effect}."
+        sides = power.sidedness(self.level, self.alternative, "a higher value", "a lower value")
+        if self.test == "hierarchical":
+            yield from self.hierarchical_sentences(None, sides)
+        else:
+            test = "Wilcoxon's signed-rank test" if self.ranks else "a one-sample t test"
+            yield f"The estimates were tested by {test}, {sides}."
+        yield (
+            f"The false-positive rate came from studies in which the parameters behind {self.truth or self.parameter} "
+            "were shifted on the logit or log scale until the null hypothesis held."
+        )
+        yield from self.simulation_sentences(account)
+
+
+@dataclass(frozen=True)
+class _Shift:
+    """Moves everyone's value of a parameter by the same amount on its link scale."""
+
+    scale: Scale
+    by: float
+
+    def __call__(self, values: Array) -> Array:
+        return self.scale.value(self.scale.score(values, FARTHEST) + self.by)
+
+
+@dataclass(frozen=True)
+class _Remover:
+    """Shifts a population until a quantity's centre has a given value."""
+
+    population: Population
+    quantity: Quantity
+    derive: Derived
+    scales: tuple[tuple[str, Scale], ...]  # of the parameters that may move
+    centre: Centre
+
+    def shifted(self, amounts: Array) -> Population:
+        shifts = tuple((name, _Shift(scale, float(by))) for (name, scale), by in zip(self.scales, amounts))
+        return replace(self.population, shifts=shifts)
+
+    def centre_after(self, amounts: Array) -> float:
+        table = everyone(self.population).copy()
+        for (name, scale), by in zip(self.scales, amounts):
+            column = table[:, self.population.names.index(name)]
+            scores = scale.score(column, FARTHEST) + by
+            column[:] = scale.value(scores.mean() if self.centre == "link" else scores)
+        values = self.quantity(self.derive(table))
+        if self.centre == "ranks":  # the signed-rank test is about the median of pairs' means
+            return float(np.median((values + np.random.default_rng(0).permutation(values)) / 2))
+        return float(values.mean())
+
+
+@lru_cache(maxsize=64)
+def _without_effect(remover: _Remover, null: float) -> Population:
+    """Each parameter moves equally far, in the direction that brings the quantity to its null value."""
+    still = np.zeros(len(remover.scales))
+    now = remover.centre_after(still)
+    direction = np.sign([remover.centre_after(0.01 * step) - now for step in np.eye(len(still))]) * np.sign(null - now)
+
+    def gap(distance: float) -> float:
+        return remover.centre_after(distance * direction) - null
+
+    if not gap(0) * gap(FARTHEST) <= 0:
+        problem = f"no population has {remover.quantity.text} centred on {null:g}, so there is nothing to test."
+        raise InputError(problem, "Set `against` to a value inside its range, or test a contrast.", ["against"])
+    return remover.shifted(optimize.brentq(gap, 0, FARTHEST, xtol=1e-6) * direction)
+
+
+class _Scorer(EffectScorer):
+    """The null twin has the same people, shifted until the hypothesis that the test makes is true."""
+
+    def __init__(self, spec: MeanEffect, setting: Setting) -> None:
+        self.spec, target = spec, Target(spec, setting)
+        generator = target.cohort.generator
+        priors = generator.free | setting.fitted[target.fitted].free
+        moving = [name for name in target.truth.depends_on(generator.names, target.world.derive) if name in priors]
+        scales = tuple((name, Scale.of(priors[name])) for name in moving)
+        centre: Centre = "link" if spec.test == "hierarchical" else "ranks" if spec.ranks else "mean"
+        remover = _Remover(generator.sampling, target.truth, target.world.derive, scales, centre)
+        null = replace(target.cohort, generator=replace(generator, sampling=_without_effect(remover, spec.against)))
+        super().__init__(spec, target, [(target.cohort, spec.participants), (null, spec.participants)], real=1)
+
+    def hierarchical(self, likelihood: Likelihood) -> TwinTests:
+        return TwinTests(likelihood, Effect(self.target.estimate, one_mean(), self.spec.against))
+
+    def separate(self, measured: Sequence[Measured]) -> tuple[Statistics, Statistics]:
+        real, null = (self._test(each.estimated, each.analysed, self.spec.ranks) for each in measured)
+        return real, null
+
+    def _test(self, values: Array, mask: Array, ranks: bool = False) -> Statistics:
+        test = statistics.signed_rank if ranks else statistics.paired
+        return Statistics(*test(values, np.full_like(values, self.spec.against), mask))
+
+    def score(self, samples: Samples) -> PowerScore:
+        spec, measured = self.spec, self.measured(samples)[0]
+        real, null = self.statistics(samples)
+        mean, sd = self.target.moments(self.target.cohort.generator)
+        effect_size, perfect = EffectSize(name="d", value=None, interval=None), None
+        if sd > 0:
+            d = float((measured.true.mean() - spec.against) / measured.true.std())
+            half = intervals.Z * math.sqrt((1 + d * d / 2) / measured.true.size)
+            effect_size = EffectSize(name="d", value=d, interval=[d - half, d + half])
+            size = max(float(measured.stayed.sum(axis=1).mean()), 2.0)
+            shift = (mean - spec.against) / sd * math.sqrt(size)
+            closed_form = statistics.t_power(shift, size - 1, spec.level, spec.alternative)
+            perfect = power.perfect(self.significant(*self._test(measured.true, measured.stayed)), closed_form)
+        return PowerScore(
+            **self.passes(real),
+            false_positive_rate=self.false_positives(null),
+            effect_size=effect_size,
+            perfect_measurement=perfect,
+            drawn=measured.drawn,
+            **self.target.details([measured.sample]),
+        )

@@ -1,0 +1,156 @@
+"""What the goals that test an effect share: the choice of test, and its power beside its false-positive rate."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from pydantic import model_validator
+
+from bayesdesign.errors import InputError
+from bayesdesign.hierarchy.effect import Effect
+from bayesdesign.hierarchy.likelihood import Likelihood
+from bayesdesign.hierarchy.study import Study
+from bayesdesign.hierarchy.testing import hierarchical_test
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals, power, statistics, validity
+from bayesdesign.scoring.estimates import Share
+from bayesdesign.scoring.parameter import Measured, Target
+from bayesdesign.scoring.parameter_goal import OneQuantity
+from bayesdesign.scoring.scorer import Cohort, Glance, Need, Part, Samples, Studies, require_analysable
+from bayesdesign.spec.base import Level
+from bayesdesign.spec.models import Test
+
+
+class EffectGoal(OneQuantity):
+    """A goal whose value is the power of a test."""
+
+    test: Test = "hierarchical"
+    """hierarchical fits everyone in one model. separate fits each person alone, and then tests the estimates."""
+    ranks: bool = False
+    """With test: separate, whether the test is on ranks."""
+    level: Level = 0.05
+    alternative: power.Alternative = "two-sided"
+    """greater looks for a positive effect, or a larger mean in the first group."""
+
+    @model_validator(mode="after")
+    def _ranks_of_estimates(self) -> Self:
+        if self.ranks and self.test != "separate":
+            raise InputError("a rank test needs separate estimates.", "Add `test: separate`.", ["ranks"])
+        return self
+
+    def nominal_rate(self) -> float:
+        return self.level
+
+    def hierarchical_sentences(self, predictor: str | None, sides: str) -> Iterator[str]:
+        """The hierarchical model and its test. ``predictor`` is what the means depend on."""
+        means = f", and every parameter's mean could depend on {predictor}" if predictor else ""
+        yield (
+            "Each study was analysed by one hierarchical model, fitted by marginal likelihood, in which people's "
+            f"parameters were jointly normal on the logit or log scale{means}."
+        )
+        yield (
+            f"The effect on {self.parameter}, taken at the population's median parameters, was tested by a score test "
+            f"with a standard error that allows for unequal spreads, {sides}."
+        )
+
+
+class Statistics(NamedTuple):
+    """Each study's t and degrees of freedom, which are NaN where it has none."""
+
+    t: Array
+    df: Array
+
+
+def study_of(likelihood: Likelihood, parts: Sequence[Part], paired: bool = False) -> Study:
+    """The people who stayed and have a scored trial. Paired parts are sessions of the same people."""
+    fields = np.concatenate([likelihood.layout.pack(part.trials) for part in parts])
+    usable = np.concatenate([part.stayed & part.trials.scored.any(axis=1) for part in parts])
+    if not paired:
+        return Study.of(likelihood, fields, usable)
+    session, person = np.divmod(np.arange(len(fields)), len(parts[0].stayed))
+    return Study.of(likelihood, fields, usable, person, session)
+
+
+@dataclass(frozen=True)
+class TwinTests:
+    """The hierarchical test of a study, and of its twin in which the last part stands in for the one before."""
+
+    likelihood: Likelihood
+    effect: Effect
+    paired: bool = False
+
+    def __call__(self, parts: Sequence[Part]) -> list[float]:
+        *shared, real, null = parts
+        sizes = [len(part.stayed) for part in (*shared, real)]
+        groups = np.ones((sizes[0], 1)) if self.paired else np.repeat(np.eye(len(sizes)), sizes, axis=0)
+        studies = (study_of(self.likelihood, [*shared, last], self.paired) for last in (real, null))
+        return [number for study in studies for number in hierarchical_test(study, groups, self.effect)]
+
+
+class EffectScorer(ABC):
+    """The start of a scorer that tests every study twice: as declared, and with the null hypothesis true.
+
+    ``sizes`` are the cohorts that both versions draw on. The first ``real`` of them form the declared study.
+    """
+
+    direction, best = 1, 1.0
+
+    def __init__(self, goal: EffectGoal, target: Target, sizes: Sequence[tuple[Cohort, int]], real: int) -> None:
+        self.goal, self.target, self.sizes, self.real = goal, target, tuple(sizes), real
+        self.studies: list[Studies] = []
+        if goal.test == "hierarchical":
+            likelihood = Likelihood.of(target.setting.fitted[target.fitted], target.setting.task)
+            self.studies = [Studies(self.sizes, target.setting.simulations, self.hierarchical(likelihood))]
+
+    @abstractmethod
+    def hierarchical(self, likelihood: Likelihood) -> Callable[[Sequence[Part]], Sequence[float]]:
+        """What gives one study's t and df, and then those of its null twin."""
+
+    @abstractmethod
+    def separate(self, measured: Sequence[Measured]) -> tuple[Statistics, Statistics]:
+        """The same for all studies, from every cohort's separate estimates."""
+
+    def needs(self, full: bool) -> list[Need]:
+        """A hierarchical test needs no separate fits, which then only serve the report's account of recovery."""
+        if not self.studies:
+            return [self.target.need(cohort, size) for cohort, size in self.sizes]
+        if full:
+            return [self.target.need(cohort, size) for cohort, size in self.sizes[: self.real]]
+        return [Need(cohort, cohort.study, (self.target.fitted,)) for cohort, _ in self.sizes[: self.real]]
+
+    def measured(self, samples: Samples) -> list[Measured]:
+        """The separate estimates of the cohorts that have them."""
+        sizes = self.sizes[: self.real] if self.studies else self.sizes
+        found = [self.target.measure(samples, cohort, size) for cohort, size in sizes]
+        require_analysable(min(int(each.analysed.sum()) for each in found[: self.real]))
+        return found
+
+    def statistics(self, samples: Samples) -> tuple[Statistics, Statistics]:
+        """Those of the declared studies, and of their null twins."""
+        if not self.studies:
+            return self.separate(self.measured(samples))
+        t, df, null_t, null_df = samples.studies[self.studies[0]].T
+        return Statistics(t, df), Statistics(null_t, null_df)
+
+    def significant(self, t: Array, df: Array) -> Array:
+        """Which studies reject the null hypothesis."""
+        return statistics.significant(t, df, self.goal.level, self.goal.alternative)
+
+    def glance(self, samples: Samples) -> Glance:
+        real, null = self.statistics(samples)
+        found = power.glance_at_test(*real, self.goal.level, self.goal.alternative)
+        return replace(found, excess_error=validity.excess(self.significant(*null), self.goal.level))
+
+    def passes(self, real: Statistics) -> power.Passes:
+        """The power, with the statistics behind it."""
+        if not (defined := np.isfinite(real.t)).any():
+            raise InputError("no simulated study had enough people, or estimates that vary.", "Add trials or people.")
+        critical = float(statistics.critical_t(np.median(real.df[defined]), self.goal.level, self.goal.alternative))
+        cutoffs = [sign * critical for sign in statistics.signs(self.goal.alternative)]
+        return power.passes(self.significant(*real), "z" if self.goal.ranks else "t", real.t, cutoffs)
+
+    def false_positives(self, null: Statistics) -> Share:
+        """How often the null twins reject."""
+        return intervals.share(self.significant(*null))

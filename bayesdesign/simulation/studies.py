@@ -1,0 +1,57 @@
+"""Simulate whole studies, and analyse each as one."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from bayesdesign.designs.schedule import Schedule
+from bayesdesign.engine.workers import Workers
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring.scorer import Need, Part, Studies
+from bayesdesign.simulation.context import Advance
+from bayesdesign.simulation.pipeline import Pipeline, job_size, spans
+from bayesdesign.simulation.setup import Setup
+from bayesdesign.spec.models import Analysis
+
+FITS_PER_PERSON = 3  # what a person costs in a study that is analysed whole, for the progress bar
+
+
+@dataclass(frozen=True)
+class StudyPipeline:
+    """Everything needed to simulate and analyse any of the studies. It can be sent to a worker."""
+
+    parts: list[tuple[Pipeline, int]]
+    analysis: Callable[[Sequence[Part]], Sequence[float]]
+
+    @classmethod
+    def of(cls, setup: Setup, schedule: Schedule, studies: Studies, seed: int) -> "StudyPipeline":
+        """The pipeline for some studies."""
+        parts = [(Pipeline.of(setup, schedule, Need(cohort, size, ()), seed), size) for cohort, size in studies.sizes]
+        return cls(parts, studies.analysis)
+
+    def __call__(self, first: int, count: int) -> Array:
+        batches = [pipeline.parts(first * size, count, size) for pipeline, size in self.parts]
+        return np.array([self.analysis(parts) for parts in zip(*batches)], float)
+
+
+def study_work(wanted: Iterable[Studies]) -> int:
+    """About as many separate fits as these studies cost."""
+    return FITS_PER_PERSON * sum(studies.people for studies in wanted)
+
+
+def analyse_studies(
+    setup: Setup, schedule: Schedule, wanted: Iterable[Studies], seed: int, workers: Workers, advance: Advance
+) -> dict[Studies, Array]:
+    """A row of numbers for every study."""
+    found = {}
+    for studies in wanted:
+        pipeline, each = StudyPipeline.of(setup, schedule, studies, seed), studies.people // studies.count
+        most = job_size(Analysis(), studies.people, schedule.length, workers) // each
+        rows = []
+        for batch in workers.map(partial(pipeline, *span) for span in spans(studies.count, most)):
+            rows.append(batch)
+            advance(FITS_PER_PERSON * each * len(batch))
+        found[studies] = np.vstack(rows)
+    return found
