@@ -43,6 +43,12 @@ class Group(Spec):
     sampling: Priors = Field(default_factory=dict)
 
 
+def resized_groups(groups: dict[str, Group], people: int) -> dict[str, Any]:
+    """The groups' settings when they share this many people in their declared ratio."""
+    sizes = apportion(people, np.array([group.participants for group in groups.values()]))
+    return {name: group.document() | {"participants": int(size)} for (name, group), size in zip(groups.items(), sizes)}
+
+
 class Pairing(Spec):
     """The same people take part in both conditions."""
 
@@ -84,12 +90,7 @@ class GroupDifference(EffectGoal):
 
     def resized(self, people: int) -> dict[str, Any]:
         """Groups share the people in their declared ratio. Paired conditions each have them all."""
-        declared = np.array([group.participants for group in self.groups.values()])
-        sizes = np.full(2, people) if self.paired else apportion(people, declared)
-        groups = {}
-        for (name, group), size in zip(self.groups.items(), sizes):
-            groups[name] = group.document() | {"participants": int(size)}
-        return {"groups": groups}
+        return {"groups": resized_groups(self.groups, 2 * people if self.paired else people)}
 
     def resizing_note(self) -> str | None:
         return None if self.paired else "The people were divided between the groups in the ratio given above."

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import ClassVar, Literal
 
-import numpy as np
-
 from bayesdesign.scoring import power, statistics
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Target
@@ -53,8 +51,7 @@ class _Scorer(power.OneSample):
     def glance(self, samples: Samples) -> Glance:
         measured, threshold = self.measure(samples), self.spec.threshold
         r = statistics.pearson(measured.true, measured.estimated, measured.analysed).r
-        fisher = np.arctanh(0.999999 * r) - np.arctanh(0.999999 * threshold)
-        return power.glance(r >= threshold, fisher)
+        return power.glance_at_correlation(r, threshold)
 
     def score(self, samples: Samples) -> PowerScore:
         measured, threshold = self.measure(samples), self.spec.threshold

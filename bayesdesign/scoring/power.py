@@ -59,6 +59,11 @@ def glance_at_test(t: Array, df: Array, level: float, alternative: Alternative) 
     return glance(statistics.significant(t, df, level, alternative), *margins)
 
 
+def glance_at_correlation(r: Array, threshold: float) -> Glance:
+    """The glance of a correlation that must reach a threshold."""
+    return glance(r >= threshold, np.arctanh(0.999999 * r) - np.arctanh(0.999999 * threshold))
+
+
 def passes(passed: Array, name: str, values: Array, cutoffs: list[float]) -> Passes:
     """From whether each study passed, and its value of the statistic with this name."""
     defined = values[np.isfinite(values)]

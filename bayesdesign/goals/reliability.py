@@ -1,0 +1,88 @@
+"""The power to show that a parameter's estimates agree between two sessions."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import power, statistics
+from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.parameter import Measured, Target
+from bayesdesign.scoring.parameter_goal import OneQuantity
+from bayesdesign.scoring.scorer import Glance, Need, Samples, Scorer, Setting, require_analysable
+from bayesdesign.scoring.scores import Headcount, PowerScore
+from bayesdesign.spec.base import Correlation
+from bayesdesign.words import exact, people
+
+
+class Reliability(OneQuantity):
+    """How often the estimates from two sessions of the same people correlate well enough."""
+
+    example: ClassVar = {"model": "rw", "parameter": "alpha", "participants": 8, "stability": 0.9, "threshold": 0.3}
+    score_class: ClassVar = PowerScore
+    position: ClassVar = 6
+
+    type: Literal["reliability"]
+    participants: power.SampleSize
+    stability: Correlation
+    """How each true parameter correlates between the sessions, on the normal scale. 1 means that nobody changes."""
+    threshold: Correlation = 0.7
+    """The test-retest correlation that a study must reach."""
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _Scorer(self, setting)
+
+    def measure(self) -> str:
+        reliability = f"a test-retest r \u2265 {self.threshold:g} for {self.parameter}"
+        return f"power to find {reliability} in {people(self.participants)}"
+
+    def methods(self, account: Account[PowerScore]) -> Iterator[str]:
+        yield (
+            f"{account.subject} was the chance that Pearson's correlation between two sessions' estimates of "
+            f"{self.parameter} was at least {exact(self.threshold)} in a study of {people(self.participants)}."
+        )
+        yield (
+            "Each person did the whole design once in each session, and each session was fitted alone. Each parameter "
+            f"that varied had a correlation of {exact(self.stability)} between the sessions, on the normal scale."
+        )
+        yield from self.simulation_sentences(account)
+
+
+class _Scorer:
+    """Estimates are never pooled here: those that were shrunk together would agree for that reason alone."""
+
+    direction, best = 1, 1.0
+
+    def __init__(self, spec: Reliability, setting: Setting) -> None:
+        self.spec, self.target = spec, Target(spec, setting)
+        self.target.require_variation()
+        self.sessions = [self.target.cohort, replace(self.target.cohort, group=1, pairing=spec.stability)]
+
+    def needs(self, full: bool) -> list[Need]:
+        return [self.target.need(cohort, self.spec.participants) for cohort in self.sessions]
+
+    def _measure(self, samples: Samples) -> tuple[Measured, Measured, Array]:
+        """Both sessions, and each study's correlation between them."""
+        first, second = (self.target.measure(samples, cohort, self.spec.participants) for cohort in self.sessions)
+        both = first.analysed & second.analysed
+        require_analysable(int(both.sum()))
+        return first, second, statistics.pearson(first.estimated, second.estimated, both).r
+
+    def glance(self, samples: Samples) -> Glance:
+        return power.glance_at_correlation(self._measure(samples)[2], self.spec.threshold)
+
+    def score(self, samples: Samples) -> PowerScore:
+        (first, second, r), threshold = self._measure(samples), self.spec.threshold
+        details = self.target.details([first.sample, second.sample])
+        in_both = np.count_nonzero(first.analysed & second.analysed) / len(r)
+        details["people"] = Headcount(recruited=self.spec.participants, analysed=in_both)
+        true_r = statistics.pearson(first.true, second.true, first.stayed).r
+        return PowerScore(
+            **power.passes(r >= threshold, "r", r, [threshold]),
+            perfect_measurement=power.perfect(true_r >= threshold),
+            drawn=first.drawn,
+            sessions=2,
+            **details,
+        )
