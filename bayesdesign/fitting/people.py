@@ -12,8 +12,9 @@ from bayesdesign.fitting import comparison, population, predictions
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.records import FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
 from bayesdesign.inference.analysis import fitter_for
+from bayesdesign.inference.bayes import BayesFitter
 from bayesdesign.inference.fits import Fits, Flag, count_flags
-from bayesdesign.inference.posterior import DIAGNOSTICS, Posterior, PosteriorFitter
+from bayesdesign.inference.posterior import Posterior, PosteriorFitter
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring.evidence import best_models
@@ -57,7 +58,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
         trials[name] = predictions.per_trial(model, dataset, found)
         replicates = predictions.replicates(model, dataset, found, posterior, seed_for(setup.scenario.seed, name))
         predictive = predictions.predictive_check(dataset, found, replicates)
-        if posterior:
+        if posterior and setup.scenario.analysis.method == "pymc":
             arviz_objects[name] = predictions.arviz_object(model, dataset, posterior, trace, replicates)
         estimated = None
         if trace is not None:
@@ -107,13 +108,13 @@ def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> _ModelF
             posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)
             return _ModelFit(posterior.fits, posterior, trace)
         most = job_size(analysis, people, fields.shape[2], context.workers)
-        job = fitter.separately if isinstance(fitter, PosteriorFitter) else fitter
+        job = fitter.separately if isinstance(fitter, BayesFitter | PosteriorFitter) else fitter
         jobs = [partial(job, trials[i : i + n], fields[i : i + n], Draws(seed, i, n)) for i, n in spans(people, most)]
         parts: list[Any] = []
         for part in context.workers.map(jobs):
             parts.append(part)
             advance(people / len(jobs))
-    if isinstance(fitter, PosteriorFitter):
+    if isinstance(fitter, BayesFitter | PosteriorFitter):
         posterior = Posterior.join(parts)
         return _ModelFit(posterior.fits, posterior)
     return _ModelFit(Fits.join(parts))
@@ -128,7 +129,7 @@ def _records(model: str, fits: Fits, posterior: Posterior | None, best: Array, d
     for i, person in enumerate(dataset.people):
         diagnostics = summaries = None
         if posterior and fits.ok[i]:
-            diagnostics = dict(zip(DIAGNOSTICS, posterior.diagnostics[i].tolist()))
+            diagnostics = dict(zip(posterior.diagnosed, posterior.diagnostics[i].tolist()))
             summaries = _summaries(fits.names, posterior.draws[i], diagnostics["ess"])
         record = PersonFit(
             participant=person,

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import permutations
 from typing import Annotated, ClassVar, Literal, Self, TypedDict
 
 import numpy as np
@@ -16,7 +15,7 @@ from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import calibration, intervals, validity
 from bayesdesign.scoring.estimates import Share
-from bayesdesign.scoring.evidence import Calibrated, best_models, evidence_sentences, group_rule
+from bayesdesign.scoring.evidence import Calibrated, best_models, evidence_sentences, group_rule, require_same_measures
 from bayesdesign.scoring.goal import Account, Goal
 from bayesdesign.scoring.scorer import (
     Cohort,
@@ -177,19 +176,12 @@ class _Selection:
                 raise InputError(f"{name!r} names an outcome of model selection.", "Rename that model.")
         if len(self.candidates) < 2:
             raise InputError("there is only one model to select from.", "Add another under models.")
-        self._require_same_measures()
+        require_same_measures({name: setting.fitted[name] for name in self.candidates})
         for name in spec.population or ():
             require_known("candidate", name, self.candidates, ("population", name))
         self.outsiders = tuple(name for name in setting.generators if name not in setting.fitted)
         self.size = spec.participants or 1
         self.calibrated = calibration.is_wanted(spec.calibrate, setting.calibrate, self.size)
-
-    def _require_same_measures(self) -> None:
-        measures = {name: set(self.setting.fitted[name].response.columns) for name in self.candidates}
-        for first, second in permutations(measures, 2):
-            if extra := measures[first] - measures[second]:
-                problem = f"{first} explains {listed(sorted(extra))} and {second} does not, so they cannot be compared."
-                raise InputError(problem, "Give the candidates responses that measure the same things.")
 
     def _scored(self, full: bool) -> list[Need]:
         names = self.candidates + self.outsiders if full else self.candidates

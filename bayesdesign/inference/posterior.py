@@ -37,16 +37,16 @@ class Posterior:
 
     fits: Fits
     draws: Array  # people x chains x draws x quantities, NaN for a failed fit
-    diagnostics: Array  # people x DIAGNOSTICS
+    diagnostics: Array  # people x diagnosed
     diverging: Array  # people x chains x draws
+    diagnosed: tuple[str, ...] = DIAGNOSTICS
 
     @classmethod
     def join(cls, parts: Sequence["Posterior"]) -> "Posterior":
         """The people of all parts, in order."""
-        arrays = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("draws", "diagnostics", "diverging")
-        )
-        return cls(Fits.join([part.fits for part in parts]), *arrays)
+        names = ("draws", "diagnostics", "diverging")
+        arrays: dict[str, Any] = {name: np.concatenate([getattr(part, name) for part in parts]) for name in names}
+        return replace(parts[0], fits=Fits.join([part.fits for part in parts]), **arrays)
 
 
 @dataclass(frozen=True)

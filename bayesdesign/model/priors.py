@@ -1,7 +1,7 @@
 """A prior over one parameter, and a population over all of them."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -141,7 +141,7 @@ class Population:
     def values(self, scores: Array) -> Array:
         """People x parameters, from independent standard normal scores."""
         if self.correlations:
-            root = np.linalg.cholesky(self._matrix() + 1e-8 * np.eye(len(self.names))) / math.sqrt(1 + 1e-8)
+            root = self.root(self.names)
             # A matrix product's rounding can depend on the number of rows, and so on how jobs are split.
             scores = sum((scores[:, [j]] * root[:, j] for j in range(len(root))), np.zeros_like(scores))
         factors = dict(self.factors)
@@ -149,6 +149,12 @@ class Population:
         drawn = {name: prior.quantile(share) * factors.get(name, 1) for name, prior, share in columns}
         drawn |= {name: shift(drawn[name]) for name, shift in self.shifts}
         return np.column_stack(list(drawn.values()))
+
+    def root(self, names: Sequence[str]) -> Array:
+        """The Cholesky factor of these parameters' correlations."""
+        order = [self.names.index(name) for name in names]
+        matrix = self._matrix()[np.ix_(order, order)]
+        return np.linalg.cholesky(matrix + 1e-8 * np.eye(len(order))) / math.sqrt(1 + 1e-8)
 
     def _matrix(self) -> Array:
         matrix = np.eye(len(self.names))

@@ -54,9 +54,11 @@ class _Clock:
 
     def _separate(self, setup: Setup, schedule: Schedule, needs: Iterable[Need], quick: bool) -> float:
         analysis, total = setup.scenario.analysis, 0.0
-        pointwise = setup.changed(analysis=Analysis(method="mle" if analysis.method == "mle" else "map"))
+        pointwise = setup.changed(analysis=Analysis(method="map" if analysis.method == "pymc" else analysis.method))
         for need in merge(needs):
-            if (key := (schedule.task, need.fitted, quick)) not in self.per_trial:
+            if (
+                key := (schedule.task, need.fitted, need.cohort.by_likelihood, need.cohort.observer, quick)
+            ) not in self.per_trial:
                 alone = replace(need, cohort=replace(need.cohort, pooled=False))
                 pipeline, people = Pipeline.of(pointwise, schedule, alone, 0, quick), max(4000 // schedule.length, 2)
                 pipeline(0, 1)
@@ -105,7 +107,7 @@ def forecast(plan: Plan, workers: int) -> float:
 
 
 def fitting_seconds(setup: Setup, dataset: Dataset, workers: int) -> float:
-    """Seconds of wall time for the posteriors of a data set. Point fits take next to none."""
+    """Seconds of wall time for the posteriors of a data set. Point fits and bayes take next to none."""
     analysis, (people, trials) = setup.scenario.analysis, dataset.trials.type.shape
     each = sum(sampling_seconds(analysis, len(model.free), trials) for model in setup.models.values())
     compiling = SAMPLER_COMPILE * len(setup.models) * (analysis.method == "pymc")

@@ -56,7 +56,7 @@ class Search(Spec):
     iterations: Annotated[Whole, Field(ge=1, le=limits.ITERATIONS)] = 150
     simulations: Simulations = 64
     """Simulated studies behind each design tried."""
-    method: Literal["mle", "map"] | None = None
+    method: Literal["mle", "map", "bayes"] | None = None
     """A faster method for the search alone. The winner is then confirmed with the scenario's analysis."""
     sequence: SequenceSearch | None = None
 

@@ -1,15 +1,21 @@
 """How models are compared by their evidence, in a plan and in a fit alike, and the sentences that say so."""
 
+from collections.abc import Mapping
+from itertools import permutations
+
 import numpy as np
 
+from bayesdesign.errors import InputError
+from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring.record import Record
-from bayesdesign.words import exact
+from bayesdesign.words import exact, listed
 
 TIE = 1e-4  # log evidence this close is a tie, since the fitter is no more exact
 EVIDENCE = {
     "bic": "the Bayesian information criterion (BIC)",
     "aic": "Akaike's information criterion (AIC)",
+    "marginal": "the marginal likelihood under the fitting priors",
     "loo": "Pareto-smoothed importance-sampling leave-one-out cross-validation",
     "smc": "the marginal likelihood from sequential Monte Carlo",
 }
@@ -27,6 +33,15 @@ def best_models(evidence: Array) -> Array:
     """A mask of the models that have each person's highest evidence. It is empty if every fit failed."""
     known = np.nan_to_num(evidence, nan=-np.inf, neginf=-np.inf)
     return np.isfinite(known) & (known >= known.max(axis=-1, keepdims=True) - TIE)
+
+
+def require_same_measures(models: Mapping[str, Model]) -> None:
+    """Refuse to compare models whose likelihoods are of different data."""
+    measures = {name: set(model.response.columns) for name, model in models.items()}
+    for first, second in permutations(measures, 2):
+        if extra := measures[first] - measures[second]:
+            problem = f"{first} explains {listed(sorted(extra))} and {second} does not, so they cannot be compared."
+            raise InputError(problem, "Give the candidates responses that measure the same things.")
 
 
 def trials(simulated_on: str | None) -> str:

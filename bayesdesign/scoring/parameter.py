@@ -30,6 +30,15 @@ class Details(TypedDict):
     recovery: Recovery
 
 
+def model_named(name: str | None, setting: Setting) -> str:
+    """The model that a goal's key ``model`` names, or the only one."""
+    if name is None and len(setting.fitted) > 1:
+        raise InputError("the key 'model' is missing.", f"Add one of: {', '.join(setting.fitted)}.")
+    name = name or next(iter(setting.fitted))
+    require_known("model", name, setting.fitted, ["model"])
+    return name
+
+
 class Subject:
     """The model that makes a goal's data, and the one that is fitted to them.
 
@@ -37,12 +46,9 @@ class Subject:
     """
 
     def __init__(self, spec: OneModel, setting: Setting, pool: int | None = None) -> None:
-        if spec.model is None and len(setting.fitted) > 1:
-            raise InputError("the key 'model' is missing.", f"Add one of: {', '.join(setting.fitted)}.")
         self.setting = setting
-        self.name = spec.model or next(iter(setting.fitted))
+        self.name = model_named(spec.model, setting)
         self.fitted = spec.fit_with or self.name
-        require_known("model", self.name, setting.fitted, ["model"])
         require_known("model", self.fitted, setting.fitted, ["fit_with"])
         self.cohort = Cohort(self.name, setting.generators[self.name].resampled(spec.sampling))
         if pool and setting.pooled:

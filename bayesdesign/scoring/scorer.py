@@ -8,6 +8,7 @@ import numpy as np
 
 from bayesdesign.errors import InputError
 from bayesdesign.inference.fits import Fits, count_flags
+from bayesdesign.inference.information import Observer
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.scoring.scores import FlagCounts, Score
@@ -31,6 +32,7 @@ class Cohort:
     with_errors: bool = False  # whether point fits have ``errors``, as posteriors always do
     study: int = 1
     pooled: bool = False
+    observer: Observer | None = None  # takes the place of the analysis
 
 
 @dataclass(frozen=True)

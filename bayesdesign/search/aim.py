@@ -34,7 +34,7 @@ class Aim:
         search, analysis = setup.scenario.search, setup.scenario.analysis
         assert search is not None
         if search.method:
-            setup = setup.changed(analysis=analysis.by_point(search.method))
+            setup = setup.changed(analysis=analysis.by_faster(search.method))
         scorers = setup.scorers(setup.schedule(design).task, search.goals, search.simulations, 0)
         for key, sign in (("maximize", 1), ("minimize", -1)):
             for goal, weight in search.aims(key).items():

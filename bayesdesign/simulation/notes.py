@@ -22,7 +22,9 @@ def _ignored_shapes(setup: Setup) -> list[str]:
     if setup.scenario.analysis.method != "mle" or not shaped:
         return []
     names = ", ".join(dict.fromkeys(shaped))
-    return [f"mle uses only the bounds of the fitting priors and ignores their shape ({names}). map and pymc use it."]
+    return [
+        f"mle uses only the bounds of the fitting priors and ignores their shape ({names}). map, bayes and pymc use it."
+    ]
 
 
 def design_notes(descriptions: dict[str, Description]) -> list[str]:

@@ -54,8 +54,11 @@ class Pipeline:
         setup, generator = setup.on(task), cohort.generator.settled(task.losses)
         compiled = compile_model(generator, task)
         analysis = _analysis_of(setup, cohort)
-        fitters = {
-            name: fitter_for(setup.models[name], task, analysis, quick, cohort.with_errors) for name in need.fitted
+        fitters: dict[str, Fitter] = {
+            name: cohort.observer.fitter(name, task)
+            if cohort.observer
+            else fitter_for(setup.models[name], task, analysis, quick, cohort.with_errors)
+            for name in need.fitted
         }
         world = (generator.sampling, compiled.quantities, checked_simulator(generator, schedule), compiled.derive)
         pools = {name: Likelihood.of(setup.models[name], task) for name in need.fitted if cohort.pooled}

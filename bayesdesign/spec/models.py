@@ -49,7 +49,7 @@ class ModelSettings(Spec):
     correlations: Correlations | None = None
     """Correlations between sampled parameters, on the normal scale, as in {alpha: {beta: 0.3}}."""
     fitting: Priors = Field(default_factory=dict)
-    """A number fixes a parameter. A distribution bounds it, and is its prior under map and pymc."""
+    """A number fixes a parameter. A distribution bounds it, and is its prior under map, bayes and pymc."""
 
 
 class Declaration(ModelSettings):
@@ -70,9 +70,10 @@ class ModelUse(ModelSettings):
 class Analysis(Spec):
     """How each data set is fitted."""
 
-    method: Literal["mle", "map", "pymc"] = "mle"
-    evidence: Literal["bic", "aic", "loo", "smc"] = "bic"
-    """What models are compared by. loo and smc need method: pymc."""
+    method: Literal["mle", "map", "bayes", "pymc"] = "mle"
+    """bayes is a fast posterior, by importance sampling. pymc samples the same posterior with NUTS."""
+    evidence: Literal["bic", "aic", "marginal", "loo", "smc"] = "bic"
+    """What models are compared by. marginal needs method: bayes, and loo and smc need method: pymc."""
     pooling: Literal["none", "hierarchical"] = "none"
     """hierarchical estimates each person together with the rest of their study."""
     calibrate: bool | None = None
@@ -88,10 +89,21 @@ class Analysis(Spec):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.method != "pymc" and self.evidence in ("loo", "smc"):
-            raise InputError(f"{self.evidence} needs a posterior.", "Add `method: pymc`, or use bic.", ["evidence"])
+            remedy = f"Set `method: pymc`, or use {'marginal' if self.method == 'bayes' else 'bic'}."
+            raise InputError(f"{self.evidence} needs a posterior from PyMC.", remedy, ["evidence"])
+        if self.method != "bayes" and self.evidence == "marginal":
+            remedy = f"Set `method: bayes`, or use {'smc' if self.method == 'pymc' else 'bic'}."
+            raise InputError(f"marginal comes from the fast posterior, not from {self.method}.", remedy, ["evidence"])
         if self.pooling == "hierarchical" and self.evidence == "smc":
             raise InputError("smc gives evidence for people fitted separately.", "Use loo or bic.", ["evidence"])
         return self
+
+    def by_faster(self, method: Literal["mle", "map", "bayes"]) -> "Analysis":
+        """The nearest analysis by a method that needs no PyMC."""
+        if method != "bayes":
+            return self.by_point(method)
+        evidence = "marginal" if self.evidence in ("loo", "smc") else self.evidence
+        return self.model_copy(update={"method": method, "evidence": evidence})
 
     def by_point(self, method: Literal["mle", "map"]) -> "Analysis":
         """The nearest analysis that needs no posterior."""

@@ -11,9 +11,11 @@ import numpy as np
 
 from bayesdesign.engine.fields import RESPONSE, SCORE, variable
 from bayesdesign.engine.llvm import Switch
-from bayesdesign.engine.paths.path import Fit, Path, Sums, Totals, when_scored
+from bayesdesign.engine.paths import regression
+from bayesdesign.engine.paths.path import Fit, Path, Proposal, Sums, Totals, when_scored
 from bayesdesign.engine.symbols import digest, in_order
 from bayesdesign.engine.traced import Traced, traced
+from bayesdesign.model.priors import Prior
 
 SOLVED = ("intercept", "slope", "sd")
 
@@ -28,6 +30,13 @@ class Gaussian(Path):
         read = {node.digest for node in in_order(self.equations.learning())}
         return [name for name in SOLVED if digest(self.equations.parameters[name]) not in read]
 
+    def proposable(self, priors: dict[str, Prior]) -> list[str]:
+        return [name for name in self.solvable() if regression.suits(name, priors[name])]
+
+    def propose(self, priors: dict[str, Prior], known: dict[str, Any], scores: dict[str, Any]) -> Proposal:
+        gram = [[variable(_product(i, j)) for j in range(3)] for i in range(3)]
+        return regression.propose(gram, priors, known, scores)
+
     def signals(self) -> Switch:
         return Switch(SCORE, [{"signal": row[0]} for row in self.equations.predictions])
 
@@ -38,7 +47,7 @@ class Gaussian(Path):
         columns += [fit.slope("signal", j) for j in range(fit.count)]
         gram: Any = np.empty((len(columns), len(columns)), object)
         for i, j in combinations_with_replacement(range(len(columns)), 2):
-            gram[i, j] = gram[j, i] = sums.of(f"gram{i},{j}", columns[i] * columns[j])
+            gram[i, j] = gram[j, i] = sums.of(_product(i, j), columns[i] * columns[j])
         n = gram[0, 0]
         bounds = {
             name: (p[name], p[name]) if name in inputs else (priors[name].lower, priors[name].upper) for name in SOLVED
@@ -66,6 +75,11 @@ class Gaussian(Path):
             curvature[at][at] = curvature[at][at] + 2 * precision * np.maximum(n, squares * precision)
         solved = {name: found for name, found in zip(SOLVED, (intercept, slope, sd)) if name not in inputs}
         return Totals([when_scored(sums.case())], value, gradient, curvature, solved)
+
+
+def _product(i: int, j: int) -> str:
+    """The name of the sum of two columns' products."""
+    return f"gram{min(i, j)},{max(i, j)}"
 
 
 def _least_squares(gram: Any, bounds: dict[str, tuple[Any, Any]]) -> tuple[Any, Any, Any]:

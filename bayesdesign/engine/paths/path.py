@@ -48,6 +48,14 @@ class Totals:
 
 
 @dataclass(frozen=True)
+class Proposal:
+    """Some parameters' values, and the log of their prior density over the density that they were drawn with."""
+
+    values: dict[str, Any] = field(default_factory=dict)
+    log_ratio: Any = 0.0
+
+
+@dataclass(frozen=True)
 class Path(ABC):
     """A way to add up one model's likelihood."""
 
@@ -60,6 +68,14 @@ class Path(ABC):
     def solvable(self) -> list[str]:
         """The parameters that it finds in closed form."""
         return []
+
+    def proposable(self, priors: dict[str, Prior]) -> list[str]:
+        """The free parameters whose posterior it nearly knows, given the others."""
+        return []
+
+    def propose(self, priors: dict[str, Prior], known: dict[str, Any], scores: dict[str, Any]) -> Proposal:
+        """A draw of those parameters after the last trial, from a standard normal score for each."""
+        return Proposal()
 
     @abstractmethod
     def signals(self) -> Switch:

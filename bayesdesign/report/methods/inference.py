@@ -1,10 +1,16 @@
 """How people were measured and fitted, and how a model was selected."""
 
+from bayesdesign.inference.integrator import LOW_ESS, MOST_POINTS
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.simulation.context import Document
 from bayesdesign.words import exact, share
 
-METHODS = {"mle": "maximum likelihood", "map": "maximum a posteriori estimation", "pymc": "posterior sampling"}
+METHODS = {
+    "mle": "maximum likelihood",
+    "map": "maximum a posteriori estimation",
+    "bayes": "adaptive importance sampling of the posterior",
+    "pymc": "posterior sampling",
+}
 UNSCORED = (
     "Responses on reinforced trials were left out of the likelihood, though those trials still taught the learner."
 )
@@ -28,6 +34,8 @@ def measurement(settings: Document, choice: bool) -> list[str]:
 
 def estimation(settings: Document, words: dict[str, Wording]) -> list[str]:
     """How these models were fitted."""
+    if not words:
+        return []
     sampler = (
         f"in PyMC, with {settings['chains']} chains of the No-U-Turn sampler, each of {settings['draws']:,} draws "
         f"after {settings['tune']:,} tuning steps, at a target acceptance rate of {exact(settings['target_accept'])}"
@@ -38,6 +46,13 @@ def estimation(settings: Document, words: dict[str, Wording]) -> list[str]:
             "People's parameters were multivariate normal after a logit or log transformation of the bounded ones.",
             "The priors below were those of the population's medians. Its standard deviations had half-normal priors "
             "as wide as those on the transformed scale, and its correlations an LKJ prior with shape 2.",
+            "Estimates were posterior means.",
+        ]
+    elif settings["method"] == "bayes":
+        sentences = [
+            "Each person's posterior was integrated separately by adaptive importance sampling on quasi-random points.",
+            f"Their number was raised, to at most {MOST_POINTS:,}, while the effective sample size was low, and "
+            f"sequential Monte Carlo took over if it stayed below {LOW_ESS}.",
             "Estimates were posterior means.",
         ]
     elif settings["method"] == "pymc":

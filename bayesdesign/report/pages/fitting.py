@@ -158,7 +158,7 @@ def _people(result: FitRecord) -> Iterator[Figure]:
 
 
 def _predictive(result: FitRecord) -> Iterator[Figure]:
-    kind = "posterior predictive" if result.scenario["analysis"]["method"] == "pymc" else "predictive"
+    kind = "posterior predictive" if result.scenario["analysis"]["method"] in ("bayes", "pymc") else "predictive"
     for name, model in result.models.items():
         panel = partial(
             estimates.predictive, check=model.samples["predictive"], model=name, choice=bool(result.options)

@@ -1,0 +1,102 @@
+"""A draw of the Gaussian response's intercept, slope and sd from close to their posterior, given the predictions.
+
+Under normal priors the coefficients' posterior given sd is that of a ridge regression. The logarithm of sd is drawn
+around the residuals' size. The proposal's ratio corrects for whatever is not exact, bounds included.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bayesdesign.engine.paths.path import Proposal
+from bayesdesign.model.priors import Prior
+
+COEFFICIENTS = ("intercept", "slope")
+_FAR_BOUND = 3.0  # in SDs from a coefficient's prior mean
+_VAGUE = 50.0  # the least ratio of the 99th to the 1st percentile of sd's prior
+_TAIL = 0.03  # how much heavier than a normal's the tails of log sd are drawn
+
+
+def suits(name: str, prior: Prior) -> bool:
+    """Whether the draw would be near the posterior: a coefficient's prior must be normal, and sd's must be vague."""
+    if prior.fixed:
+        return False
+    if name == "sd":
+        return bool(prior.quantile(0.99) > _VAGUE * prior.quantile(0.01))
+    if prior.family not in ("Normal", "TruncatedNormal"):
+        return False
+    mu, sigma = _bell(prior)
+    return min(mu - prior.lower, prior.upper - mu) >= _FAR_BOUND * sigma
+
+
+def _bell(prior: Prior) -> tuple[float, float]:
+    arguments = dict(prior.arguments)
+    return arguments.get("mu", 0.0), arguments.get("sigma", 1.0)
+
+
+def _log_prior(prior: Prior, x: Any) -> Any:
+    """The normalised log density. At the median, the density is one over the slope of the quantile function."""
+    below, median, above = prior.quantile(np.array([0.4999, 0.5, 0.5001]))
+    constant = math.log(0.0002 / (above - below)) - float(prior.log_density(median))
+    return np.where((x >= prior.lower) & (x <= prior.upper), prior.log_density(x) + constant, -np.inf)
+
+
+class _Solution(NamedTuple):
+    shifts: dict[int, Any]  # of each drawn coefficient from its centre
+    volume: Any  # the product of their conditional SDs
+
+
+class _Ridge:
+    """The regression of what is left of the responses when each coefficient is at its centre."""
+
+    def __init__(self, gram: Any, centres: list[Any], widths: dict[int, float]) -> None:
+        self.gram, self.widths = gram, widths
+        self.pull = [gram[j][2] - gram[j][0] * centres[0] - gram[j][1] * centres[1] for j in range(3)]
+        self.squares = self.pull[2] - self.pull[0] * centres[0] - self.pull[1] * centres[1]
+
+    def solve(self, variance: Any, scores: dict[int, Any] | None = None) -> _Solution:
+        """The coefficients' posterior mean, or with ``scores`` a draw: the last one first, then the other given it."""
+        precision = {j: self.gram[j][j] + variance / width**2 for j, width in self.widths.items()}
+        pull = {j: self.pull[j] for j in self.widths}
+        if len(self.widths) == 2:
+            share = self.gram[0][1] / precision[0]
+            precision[1], pull[1] = precision[1] - share * self.gram[0][1], pull[1] - share * pull[0]
+        shifts: dict[int, Any] = {}
+        volume: Any = 1.0
+        for j in reversed(self.widths):
+            mean = (pull[j] - sum(self.gram[j][k] * shift for k, shift in shifts.items())) / precision[j]
+            spread = np.sqrt(variance / precision[j])
+            shifts[j] = mean + spread * scores[j] if scores else mean
+            volume = volume * spread
+        return _Solution(shifts, volume)
+
+    def residual_squares(self, variance: Any) -> Any:
+        """At the coefficients' posterior mean."""
+        shifts = self.solve(variance).shifts
+        return self.squares - sum(s * (self.pull[j] + s * variance / self.widths[j] ** 2) for j, s in shifts.items())
+
+
+def propose(gram: Any, priors: dict[str, Prior], known: dict[str, Any], scores: dict[str, Any]) -> Proposal:
+    """``gram`` has the sums of products of (1, prediction, response). ``scores`` names the parameters to draw."""
+    drawn = {j: name for j, name in enumerate(COEFFICIENTS) if name in scores}
+    centres = [_bell(priors[name])[0] if name in scores else known[name] for name in COEFFICIENTS]
+    ridge = _Ridge(gram, centres, {j: _bell(priors[name])[1] for j, name in drawn.items()})
+    values: dict[str, Any] = {}
+    stretch: Any = 1.0  # the derivative of sd by its score
+    if "sd" in scores:
+        score, freedom = scores["sd"], np.maximum(gram[0][0] - len(drawn), 1.0)
+        least, most = priors["sd"].lower ** 2, priors["sd"].upper ** 2
+        variance = np.clip(ridge.squares / freedom, least, most)
+        for _ in range(2):
+            variance = np.clip(ridge.residual_squares(variance) / freedom, least, most)
+        width = 1 / np.sqrt(2 * freedom)
+        values["sd"] = np.sqrt(variance) * np.exp(width * (width + score + _TAIL * score * score * score))
+        stretch = values["sd"] * width * (1 + 3 * _TAIL * score * score)
+    sd = values["sd"] if "sd" in scores else known["sd"]
+    solution = ridge.solve(sd * sd, {j: scores[name] for j, name in drawn.items()})
+    values |= {name: centres[j] + solution.shifts[j] for j, name in drawn.items()}
+    log_ratio = np.log(stretch * solution.volume)
+    for name, score in scores.items():
+        log_ratio = log_ratio + _log_prior(priors[name], values[name]) + (score * score + math.log(2 * math.pi)) / 2
+    return Proposal(values, log_ratio)

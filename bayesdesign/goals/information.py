@@ -1,0 +1,197 @@
+"""Expected information gain (Lindley 1956): how far one person's data move the posterior from the sampling prior."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+from scipy.special import entr, softmax
+
+from bayesdesign.errors import InputError, require_known
+from bayesdesign.inference.information import Gains, Observer
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals
+from bayesdesign.scoring.evidence import require_same_measures
+from bayesdesign.scoring.goal import Account, Goal
+from bayesdesign.scoring.parameter import model_named
+from bayesdesign.scoring.scorer import (
+    Cohort,
+    Glance,
+    Need,
+    Sample,
+    Samples,
+    Scorer,
+    Setting,
+    bookkeeping,
+    require_analysable,
+)
+from bayesdesign.scoring.scores import Headcount, Score
+from bayesdesign.spec.base import Name
+from bayesdesign.spec.models import Priors
+from bayesdesign.words import counted, listed
+
+
+class InformationScore(Score):
+    """The mean gain from one person, in nats."""
+
+    about: list[str]  # parameters, or models
+
+
+class Information(Goal):
+    """How much one person's data are expected to tell about their parameters, or about their model, in nats."""
+
+    example: ClassVar = {"model": "rw", "parameters": ["alpha"]}
+    score_class: ClassVar = InformationScore
+    position: ClassVar = 6
+
+    type: Literal["information"]
+    model: Name | None = None
+    """The model whose parameters are in question. It may be left out if there is only one."""
+    parameters: Annotated[tuple[Name, ...], Field(min_length=1)] | None = None
+    """By default, all that vary in the sampling prior."""
+    sampling: Priors = Field(default_factory=dict)
+    """Changes to the model's sampling prior, for this goal alone."""
+    models: Annotated[tuple[Name, ...], Field(min_length=2)] | None = None
+    """Ask instead which of these equally probable models is true."""
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        for key in ("model", "parameters", "sampling") if self.models else ():
+            if getattr(self, key):
+                remedy = f"Remove {key} to ask which model is true, or remove models to ask about parameters."
+                raise InputError(f"models and {key} belong to different questions.", remedy, [key])
+        for key in ("parameters", "models"):
+            names = getattr(self, key) or ()
+            if twice := [name for name in names if names.count(name) > 1]:
+                raise InputError(f"{twice[0]} is listed twice.", "Name each once.", [key])
+        return self
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _AboutModels(self.models, setting) if self.models else _AboutParameters(self, setting)
+
+    def simulated_models(self, models: Sequence[str]) -> list[str]:
+        return list(self.models or [self.model or models[0]])
+
+    def fitted_models(self, models: Sequence[str]) -> list[str]:
+        """None: the scenario's analysis and fitting priors play no part."""
+        return []
+
+    def populations(self) -> list[Priors]:
+        return [self.sampling]
+
+    def measure(self) -> str:
+        subject = "which model is true" if self.models else listed(self.parameters or ["all parameters"])
+        return f"expected information about {subject} (in nats)"
+
+    def methods(self, account: Account[InformationScore]) -> Iterator[str]:
+        people, about = counted(account.simulations, "person", "people"), listed(account.score.about)
+        question = f"which of {about} was their model" if self.models else about
+        yield (
+            f"{account.subject} was the expected information that one person's data gave about {question}: "
+            "the mean Kullback-Leibler divergence of the posterior from the prior, in nats."
+        )
+        if self.models:
+            most = math.log(len(self.models))
+            yield f"The models were equally probable beforehand, so certainty would be worth {most:.2f} nats."
+            yield f"We simulated {people} from each model."
+        else:
+            (model,) = self.simulated_models(account.models)
+            yield f"We simulated {people} from {model}."
+            if self.sampling:
+                yield f"For this goal, {account.drawn(model, self.sampling)}."
+            if self.parameters:
+                yield "Any other parameters that varied were integrated out."
+        yield (
+            "The parameters' priors were the distributions that people were simulated from, and each posterior was "
+            "integrated by adaptive importance sampling, or by sequential Monte Carlo where that was too imprecise."
+        )
+
+
+class _Scorer:
+    """The mean gain over people from each of the observer's models."""
+
+    direction = 1
+    best: float | None = None
+
+    def __init__(self, observer: Observer, about: Sequence[str], setting: Setting) -> None:
+        self.about, self.names = list(about), tuple(name for name, _ in observer.models)
+        self._needs = []
+        for name, model in observer.models:
+            _require_noise(name, model)
+            cohort = Cohort(name, model, by_likelihood=True, observer=observer)
+            self._needs.append(Need(cohort, setting.simulations, self.names))
+
+    def needs(self, full: bool) -> list[Need]:
+        return self._needs
+
+    def gains(self, sample: Sample, analysed: Array) -> Array:
+        """What each analysed person's data taught."""
+        raise NotImplementedError
+
+    def _all_gains(self, samples: Samples) -> Array:
+        parts = []
+        for need in self._needs:
+            sample = samples[need.cohort].first(need.people)
+            analysed = sample.stayed & sample.fits[need.cohort.name].ok
+            require_analysable(int(analysed.sum()), 2)
+            parts.append(self.gains(sample, analysed))
+        return np.concatenate(parts)
+
+    def glance(self, samples: Samples) -> Glance:
+        gains = self._all_gains(samples)
+        return Glance(float(gains.mean()), float(gains.mean()), float(gains.std()) / math.sqrt(len(self._needs)))
+
+    def score(self, samples: Samples) -> InformationScore:
+        gains = self._all_gains(samples)
+        return InformationScore(
+            estimate=intervals.mean(gains, (0, self.best or math.inf)),
+            people=Headcount(recruited=1, analysed=len(gains) / sum(need.people for need in self._needs)),
+            fits=bookkeeping([samples[need.cohort].first(need.people) for need in self._needs], self.names),
+            about=self.about,
+        )
+
+
+class _AboutParameters(_Scorer):
+    def __init__(self, spec: Information, setting: Setting) -> None:
+        name = model_named(spec.model, setting)
+        model = setting.generators[name].resampled(spec.sampling)
+        varying = [each for each in model.names if not model.sampling[each].fixed]
+        remedy = f"Give it a distribution under models.{name}.sampling."
+        for each in spec.parameters or ():
+            require_known("parameter", each, model.names, ["parameters"])
+            if each not in varying:
+                problem = f"{each} is the same for everyone, so there is nothing to learn about it."
+                raise InputError(problem, remedy, ["parameters"])
+        if not varying:
+            raise InputError(f"no parameter of {name} varies, so there is nothing to learn about one.", remedy)
+        super().__init__(Observer(((name, model),), spec.parameters or ()), spec.parameters or varying, setting)
+
+    def gains(self, sample: Sample, analysed: Array) -> Array:
+        fits = sample.fits[self.names[0]]
+        assert isinstance(fits, Gains)
+        return fits.gain[analysed]
+
+
+class _AboutModels(_Scorer):
+    def __init__(self, names: Sequence[str], setting: Setting) -> None:
+        for name in names:
+            require_known("model", name, setting.fitted, ["models"])
+        models = {name: setting.generators[name] for name in names}
+        require_same_measures(models)
+        super().__init__(Observer(tuple(models.items())), names, setting)
+        self.best = math.log(len(names))
+
+    def gains(self, sample: Sample, analysed: Array) -> Array:
+        """A rival whose fit failed could not have made the data."""
+        fits = [sample.fits[name][analysed] for name in self.names]
+        evidence = np.column_stack([np.where(each.ok, each.log_evidence, -np.inf) for each in fits])
+        return math.log(len(fits)) - entr(softmax(evidence, axis=1)).sum(axis=1)
+
+
+def _require_noise(name: str, model: Model) -> None:
+    for parameter, power in model.structure.noise.items():
+        if power > 0 and model.sampling[parameter].upper <= 0:
+            problem = f"{parameter} is 0 in {name}, and data without noise have no likelihood."
+            raise InputError(problem, f"Keep {parameter} above 0 under models.{name}.sampling.")
