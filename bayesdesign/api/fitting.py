@@ -18,6 +18,7 @@ from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
 from bayesdesign.fitting.comparison import comparable
 from bayesdesign.fitting.dataset import Dataset, prepared
 from bayesdesign.fitting.people import fit_dataset
+from bayesdesign.fitting.predictors import Predictors
 from bayesdesign.inference.posterior import gradient_kernel
 from bayesdesign.model.model import Model
 from bayesdesign.model.trial import MissingColumn
@@ -128,6 +129,8 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
             content,
             dataset.people,
             dataset.groups,
+            {name: repr(values.tolist()) for name, values in dataset.covariates.items()},
+            {name: hashlib.sha256(mask.tobytes()).hexdigest() for name, mask in dataset.sessions.items()},
             [dataset.task.labels, dataset.task.conditions, dataset.task.losses],
             [repr(dataset.outcomes), repr(dataset.responses)],
         ]
@@ -184,6 +187,6 @@ def pymc_model(
     compiled = compile_model(chosen, dataset.task)
     kernel, fields = gradient_kernel(compiled, chosen.fitting), compiled.layout.pack(dataset.trials)
     if hierarchical:
-        return hierarchical_model(kernel, chosen.free, fields, dataset.people)
+        return hierarchical_model(kernel, chosen.free, fields, dataset.people, Predictors.of(dataset).rows)
     person = pick("participant", None if participant is None else str(participant), dataset.people)
     return person_model(kernel, chosen.free, fields[[dataset.people.index(person)]])

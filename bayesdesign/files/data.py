@@ -10,9 +10,11 @@ import numpy as np
 
 from bayesdesign.designs.cues import task_of
 from bayesdesign.errors import InputError
+from bayesdesign.files import data_covariates
 from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.data_further import Wanted, with_further
+from bayesdesign.files.data_sessions import session_numbers, split_sessions, with_sessions
 from bayesdesign.files.further_columns import numbered
 from bayesdesign.files.labels import evident_cues, id_key
 from bayesdesign.files.repeats import refuse_repeats
@@ -55,9 +57,13 @@ def read_data(
     designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
     task, rows = (_choices if wanted.choice else _conditioning)(tables, spec, wanted, designs, reading)
     task, rows = with_further(task, tables, rows, wanted, designs)
+    sessions, rows = with_sessions(tables, rows)
     people = _people(tables, rows, owners, spec)
     trials = padded([joined([part.trials for part in parts]) for parts in people.values()])
-    dataset = Dataset(task, trials, tuple(people), _groups(tables, owners, people, folder), reading)
+    trials, masks = split_sessions(trials, sessions, task.steps)
+    groups = _groups(tables, owners, people, folder)
+    covariates = data_covariates.read_covariates(owned, list(people), spec, folder)
+    dataset = Dataset(task, trials, tuple(people), groups, reading, covariates=covariates, sessions=masks)
     parts = [part for own in people.values() for part in own]
     if not spec.allow_extremes:
         _refuse_extremes(parts, dataset, spec, np.array(planned))
@@ -76,12 +82,15 @@ def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]
         numbers = columns.trial_numbers()
         for written, own in rows_by_owner(ids).items():
             person = spellings.setdefault(id_key(written), written)
-            if person in people and spec.several_files is None:
+            if person in people and spec.several_files is None and not _is_new_session(trials[own], people[person]):
                 problem = f"{written} is in an earlier file too{'' if person == written else f', as {person}'}."
                 remedy = "Set data.several_files to continue or reset, or give each file's people their own ids."
                 raise InputError(problem, remedy, source=columns.table.place(own[0]))
-            refuse_repeats(columns.table, own, trials[own], None if numbers is None else numbers[own])
-            order = _in_order(columns, own, numbers, trials.stage[own])
+            ordered = []
+            for sitting in _by_session(own, trials):
+                refuse_repeats(columns.table, sitting, trials[sitting], None if numbers is None else numbers[sitting])
+                ordered.append(_in_order(columns, sitting, numbers, trials.stage[sitting]))
+            order = np.concatenate(ordered)
             reset = _resets(trials.stage[order]) | trials.reset[order]
             reset[0] = person in people and (reset[0] or spec.several_files == "reset")
             part = replace(trials[order], reset=reset, stage=np.zeros(len(own), np.int64))
@@ -89,6 +98,16 @@ def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]
                 Part(columns, order, part, None if numbers is None else numbers[order])
             )
     return people
+
+
+def _is_new_session(trials: Trials, earlier: list[Part]) -> bool:
+    return not any(np.isin(session_numbers(trials), session_numbers(part.trials)).any() for part in earlier)
+
+
+def _by_session(rows: Array, trials: Trials) -> list[Array]:
+    """One person's rows, session by session."""
+    numbers = session_numbers(trials)[rows]
+    return [rows[numbers == number] for number in dict.fromkeys(numbers.tolist())]
 
 
 def _resets(blocks: Array) -> Array:
@@ -121,7 +140,8 @@ def _in_order(columns: RoleReader, rows: Array, numbers: Array | None, blocks: A
 def _restarts(parts: list[Part]) -> list[str]:
     """Says so if trial numbers start again where learning does not."""
     for part in parts:
-        if part.numbers is not None and (again := (np.diff(part.numbers) < 0) & ~part.trials.reset[1:]).any():
+        goes_on = ~part.trials.reset[1:] & (np.diff(session_numbers(part.trials)) == 0)
+        if part.numbers is not None and (again := (np.diff(part.numbers) < 0) & goes_on).any():
             return [
                 f"Trial numbers start again ({part.columns.table.place(part.rows[again.argmax() + 1])}), and learning "
                 "goes on across them. If it starts again too, name the block's column under data.reset."
@@ -134,15 +154,18 @@ def _groups(
 ) -> tuple[str, ...] | None:
     """Everyone's group, or None if nobody has one."""
     spec = tables[0].spec
-    groups = read_groups(spec.groups, folder) if spec.groups else {}
+    listed = read_groups(spec.groups, folder, optional=bool(spec.covariates)) if spec.groups else None
+    groups = listed or {}
     for columns, ids in zip(tables, owners):
-        if columns.has("group") and not spec.groups:
+        if columns.has("group") and listed is None:
             groups_in(columns.table, ids, columns.name("group"), groups)
-    if not (groups or spec.groups or spec.columns.group):
+    if not (groups or listed is not None or spec.columns.group):
         return None
     for person, (first, *_) in people.items():
         if id_key(person) not in groups:
-            source = spec.groups.file if spec.groups else first.columns.table.place(first.rows[0])
+            source = (
+                spec.groups.file if spec.groups and listed is not None else first.columns.table.place(first.rows[0])
+            )
             remedy = "Give everyone one, under the same id. An empty cell, NA or null is no group."
             raise InputError(f"{person} has no group.", remedy, source=source)
     return tuple(groups[id_key(person)] for person in people)
@@ -261,4 +284,7 @@ def _echo(columns: RoleReader, dataset: Dataset, measures: Sequence[str]) -> lis
         lines.append(f"Conditions: {', '.join(task.conditions)}.")
     if dataset.groups:
         lines.append(f"Groups: {', '.join(f'{name} ({n})' for name, n in Counter(dataset.groups).items())}.")
-    return lines
+    if dataset.sessions:
+        sizes = ", ".join(f"{name} ({mask.any(axis=1).sum()})" for name, mask in dataset.sessions.items())
+        lines.append(f"Sessions: {sizes}. Learning starts again in each, and a person's own estimates cover them all.")
+    return lines + data_covariates.described(dataset.covariates)

@@ -114,9 +114,11 @@ def groups_in(table: TextTable, owners: Sequence[str], column: str, groups: dict
                 raise InputError(problem, "Give each person one group.", source=table.place(row, column))
 
 
-def read_groups(spec: Groups, folder: Path) -> dict[str, str]:
-    """The groups in a second file, by the key of each id."""
+def read_groups(spec: Groups, folder: Path, optional: bool) -> dict[str, str] | None:
+    """The groups in a second file, by the key of each id. None if they are ``optional`` and it has none."""
     table = read_table(folder / spec.file, [spec.participant, spec.group])
+    if optional and spec.group == "group" and spec.group not in table:
+        return None
     groups: dict[str, str] = {}
     groups_in(table, identifiers(table, spec.participant), spec.group, groups)
     return groups

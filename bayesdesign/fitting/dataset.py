@@ -30,6 +30,8 @@ class Dataset:
     outcomes: Scale = field(default_factory=Scale)
     responses: Scale = field(default_factory=Scale)
     stretch: float = 1.0  # of the stock priors of the intercept, slope and sd
+    covariates: dict[str, Array] = field(default_factory=dict)  # each person's value, or NaN
+    sessions: dict[str, Array] = field(default_factory=dict)  # people x trials: whether a trial is in that session
 
     def settled(self, setup: Setup) -> Setup:
         """The study with its models as they are fitted to these data."""

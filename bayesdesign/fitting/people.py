@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bayesdesign.fitting import comparison, population, predictions
+from bayesdesign.fitting import comparison, effects, pooling, population, predictions
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.fitting.records import FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
+from bayesdesign.fitting.predictors import Predictors
+from bayesdesign.fitting.records import EffectFound, FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
 from bayesdesign.inference.analysis import fitter_for
 from bayesdesign.inference.bayes import BayesFitter
 from bayesdesign.inference.fits import Fits, Flag, count_flags
@@ -47,11 +48,17 @@ class _ModelFit(NamedTuple):
 
 
 def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
-    """Fit every model to everyone. With ``select``, also compare the models for the group."""
+    """Fit every model to everyone. With ``select``, also compare the models for the group, and test effects."""
     setup = dataset.settled(setup)
     fits, posteriors, models, trials, arviz_objects = {}, {}, {}, {}, {}
+    predictors = Predictors.of(dataset)
+    found_effects: list[EffectFound] = []
     for name, model in setup.models.items():
-        found, posterior, trace = _fit(setup, name, dataset, context)
+        found, posterior, trace = _fit(setup, name, dataset, predictors, context)
+        analysed = effects.Analysed()
+        if select:
+            analysed = effects.analyse(setup, name, dataset, predictors, found, trace, context)
+        found_effects += analysed.effects
         shift = found.scored * math.log(dataset.responses.width)  # from the rescaled responses to the file's
         fits[name] = replace(found, loglik=found.loglik - shift, log_evidence=found.log_evidence - shift)
         posteriors[name] = posterior
@@ -62,7 +69,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
             arviz_objects[name] = predictions.arviz_object(model, dataset, posterior, trace, replicates)
         estimated = None
         if trace is not None:
-            separate = _fit(setup.changed(analysis=Analysis()), name, dataset, context).fits
+            separate = _separately(setup.changed(analysis=Analysis()), name, dataset, context).fits
             estimated = population.estimate(model, trace, separate)
         models[name] = FittedModel(
             free=list(found.free),
@@ -70,6 +77,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
             derived=list(found.derived),
             samples={"predictive": predictive},
             population=estimated,
+            hierarchy=analysed.hierarchy,
             **settled(model),
         )
     best = best_models(np.column_stack([each.log_evidence for each in fits.values()]))
@@ -85,7 +93,8 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
         scale=_scales(dataset),
         fits=[record for person in zip(*by_model) for record in person],
         selection=selection,
-        groups=comparison.compare_groups(setup, dataset, fits),
+        groups=comparison.compare_groups(setup, dataset, fits, found_effects),
+        effects=found_effects or None,
     )
     return Fitted(findings, trials, arviz_objects)
 
@@ -99,14 +108,27 @@ def _scales(dataset: Dataset) -> Scales:
     )
 
 
-def _fit(setup: Setup, name: str, dataset: Dataset, context: Context) -> _ModelFit:
+def _fit(setup: Setup, name: str, dataset: Dataset, predictors: Predictors, context: Context) -> _ModelFit:
+    analysis, model = setup.scenario.analysis, setup.models[name]
+    if analysis.pooling == "none":
+        return _separately(setup, name, dataset, context)
+    pooling.require_poolable(model, dataset)
+    fitter, seed = fitter_for(model, dataset.task, analysis), seed_for(setup.scenario.seed, "fit", name)
+    if not isinstance(fitter, PosteriorFitter):
+        separate = _separately(setup, name, dataset, context).fits
+        posterior = pooling.pooled_posterior(model, dataset, predictors, separate, seed)
+        return _ModelFit(posterior.fits, posterior)
+    trials, fields = dataset.trials, fitter.layout.pack(dataset.trials)
+    with context.progress.task(f"Fitting {name}", len(dataset.people)):
+        posterior, trace = fitter.together(trials, fields, dataset.people, predictors.rows, seed, context.workers.local)
+    return _ModelFit(posterior.fits, posterior, trace)
+
+
+def _separately(setup: Setup, name: str, dataset: Dataset, context: Context) -> _ModelFit:
     analysis, trials, people = setup.scenario.analysis, dataset.trials, len(dataset.people)
     fitter, seed = fitter_for(setup.models[name], dataset.task, analysis), seed_for(setup.scenario.seed, "fit", name)
     fields = fitter.layout.pack(trials)
     with context.progress.task(f"Fitting {name}", people) as advance:
-        if isinstance(fitter, PosteriorFitter) and analysis.pooling == "hierarchical":
-            posterior, trace = fitter.together(trials, fields, dataset.people, seed, context.workers.local)
-            return _ModelFit(posterior.fits, posterior, trace)
         most = job_size(analysis, people, fields.shape[2], context.workers)
         job = fitter.separately if isinstance(fitter, BayesFitter | PosteriorFitter) else fitter
         jobs = [partial(job, trials[i : i + n], fields[i : i + n], Draws(seed, i, n)) for i, n in spans(people, most)]

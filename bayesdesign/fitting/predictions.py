@@ -94,6 +94,9 @@ def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: An
     dims |= {name: ["observation"] for name in ("response", *groups["constant_data"])}
     if trace is not None:
         shared = ["spread", "correlation", *(f"{name}_median" for name in fits.free)]
+        if "shift" in trace.posterior:
+            shared.append("shift")
+            dims["shift"] = ["predictor", "parameter"]
         groups["posterior"] |= {name: trace.posterior[name].values for name in shared}
         groups["sample_stats"] = {name: trace.sample_stats[name].values for name in ("diverging", "energy")}
         dims |= {"spread": ["parameter"], "correlation": ["parameter", "other_parameter"]}

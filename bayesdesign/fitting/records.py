@@ -1,10 +1,14 @@
 """What a fit to real data finds. A number that does not exist is NaN at first, and None once it is stored."""
 
+from typing import Literal
+
 from bayesdesign.scoring.estimates import Estimate, Mean, Share
 from bayesdesign.scoring.evidence import Calibrated
 from bayesdesign.scoring.record import Record, stored_as
 from bayesdesign.scoring.scores import FlagCounts, Plotted
 from bayesdesign.simulation.context import Document
+
+EffectKind = Literal["group", "covariate", "session", "condition"]
 
 
 class PersonPosterior(Record):
@@ -68,7 +72,10 @@ class GroupSelection(Record):
 
 
 class GroupMeans(Record):
-    """One parameter's mean by group. It has an interval if people were fitted separately, and a test for two groups."""
+    """One parameter's mean by group. It has an interval if people were fitted separately.
+
+    Two groups have a test: the hierarchical one, which is also among the effects, or else Welch's.
+    """
 
     model: str
     parameter: str
@@ -81,6 +88,55 @@ class GroupMeans(Record):
     def tested(self) -> bool:
         """Whether a test was made, even if its statistic does not exist."""
         return "t" in self.model_fields_set
+
+
+class EffectFound(Record):
+    """One effect on one quantity, at the population's median parameters. With a ``problem`` it has no test."""
+
+    model: str
+    parameter: str
+    effect: str  # in words, such as "young - old"
+    kinds: list[EffectKind]  # several for an interaction
+    estimate: Estimate  # from the fast fit, with the 95% interval of values that the test does not reject
+    t: float | None = None
+    df: float | None = None
+    p: float | None = None
+    posterior: Estimate | None = None  # from PyMC's hierarchical fit, with its 95% credible interval
+    problem: str | None = None
+
+
+class Covariate(Record):
+    """A covariate in the hierarchical model."""
+
+    name: str
+    sd: float
+    explained: float  # the share of its variance that the groups and the covariates before it account for
+
+
+class GroupPopulation(Record):
+    """How one parameter is distributed in one group and session."""
+
+    parameter: str
+    group: str
+    session: str | None = None
+    people: int
+    median: Estimate
+    mean: float | None
+    sd: float | None
+
+
+class Hierarchy(Record):
+    """The fast hierarchical fit behind a model's effects."""
+
+    converged: bool
+    people: int
+    left_out: dict[str, list[str]]  # reason -> people
+    groups: dict[str, int]  # the people in each
+    sessions: dict[str, int]
+    covariates: list[Covariate]
+    dropped: dict[str, str]  # covariate -> why it is not in the model
+    intervals: Literal["inverted", "interpolated"]
+    population: list[GroupPopulation]
 
 
 class PopulationParameter(Record):
@@ -122,6 +178,7 @@ class FittedModel(Record):
     derived: list[str]
     samples: Document = stored_as("_samples")  # the curves under "predictive"
     population: Population | None = None
+    hierarchy: Hierarchy | None = None
     declaration: Document | None = None  # a pilot's
 
 
@@ -144,6 +201,7 @@ class FitFindings(Record):
     fits: list[PersonFit]
     selection: GroupSelection | None = None
     groups: list[GroupMeans]
+    effects: list[EffectFound] | None = None
 
     def fits_of(self, model: str) -> list[PersonFit]:
         """Everyone's fit of one model."""

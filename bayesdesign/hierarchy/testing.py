@@ -45,15 +45,44 @@ def hierarchical_test(study: Study, predictors: Array, effect: Effect) -> Tested
     return Tested(float(t), df) if np.isfinite(t) and df >= 0.5 else FAILED
 
 
-def effect_interval(fitted: Pooled, predictors: Array, effect: Effect, mass: float = 0.95) -> tuple[float, float]:
-    """The null values that the test would not reject. An end that the data do not bound is NaN."""
+def _first_guess(fitted: Pooled, effect: Effect, mass: float) -> tuple[float, float, float]:
+    """The estimate, the critical t, and the half-width of an interval if the effect were linear in the means."""
     study, means = fitted.study, fitted.solution.means
     estimate = effect.value(study.likelihood, means)
     plane = replace(effect, null=estimate).near(study.likelihood, means)
     nudge = 1e-4
     per_score = (effect.value(study.likelihood, means + nudge * plane.weights) - estimate) / nudge
     critical = special.stdtrit(effect.freedom(fitted.solution.predictors), (1 + mass) / 2)
-    guess = critical * per_score * fitted.solution.error_of(plane.weights)
+    return estimate, critical, critical * per_score * fitted.solution.error_of(plane.weights)
+
+
+def interpolated_interval(
+    fitted: Pooled, predictors: Array, effect: Effect, tested: Tested, mass: float = 0.95
+) -> tuple[float, float]:
+    """Close to ``effect_interval``, from one test near each end.
+
+    Values are interpolated between those that were tested, the null included, so the interval agrees with ``tested``.
+    """
+    estimate, critical, guess = _first_guess(fitted, effect, mass)
+
+    def end(step: float) -> float:
+        t = hierarchical_test(fitted.study, predictors, replace(effect, null=estimate + step)).t
+        known = [(0.0, 0.0), (abs(t), 1.0)] if abs(t) > 0 else [(0.0, 0.0)]  # pairs of |t| and a multiple of the step
+        if (to_null := (effect.null - estimate) / step) > 0:
+            in_order = [(size, reach) for size, reach in known if (size < abs(tested.t)) == (reach < to_null)]
+            known = sorted([*in_order, (abs(tested.t), to_null)])
+        sizes, reaches = np.array(known).T
+        if sizes[-1] >= critical:
+            return estimate + step * float(np.interp(critical, sizes, reaches))
+        return estimate + step * float(reaches[-1] * critical / sizes[-1]) if sizes[-1] > critical / 2 else math.nan
+
+    return (end(-guess), end(guess)) if guess > 0 else (math.nan, math.nan)
+
+
+def effect_interval(fitted: Pooled, predictors: Array, effect: Effect, mass: float = 0.95) -> tuple[float, float]:
+    """The null values that the test would not reject. An end that the data do not bound is NaN."""
+    study = fitted.study
+    estimate, critical, guess = _first_guess(fitted, effect, mass)
 
     def beyond(value: float) -> float:
         """Positive where the value is rejected, or is out of the population's reach."""

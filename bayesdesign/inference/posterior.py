@@ -11,7 +11,6 @@ from bayesdesign.engine.compiled import Compiled
 from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.objective import objective
-from bayesdesign.errors import InputError
 from bayesdesign.inference.fits import ESS_PER_CHAIN, RHAT, Fits, Flag
 from bayesdesign.inference.links import Link
 from bayesdesign.inference.point import PointFitter
@@ -74,6 +73,12 @@ class PosteriorFitter:
     def __call__(self, trials: Trials, fields: Array, draws: Draws) -> Fits:
         return self.separately(trials, fields, draws).fits
 
+    def _starts(self, fits: Fits) -> Array:
+        """Everyone's mode, moved inwards where it is on a bound."""
+        inner = np.array([prior.quantile(np.array([0.02, 0.98])) for prior in self.priors.values()]).reshape(-1, 2).T
+        modes = fits.estimates[:, self._free]
+        return np.where(fits.at_bound[:, self._free], np.clip(modes, *inner), modes)
+
     def separately(self, trials: Trials, fields: Array, draws: Draws) -> Posterior:
         """Sample everyone's posterior, with a seed for each person's index."""
         from bayesdesign.inference.samplers import person_sampler
@@ -81,16 +86,14 @@ class PosteriorFitter:
         fits, analysis, priors = self.point(trials, fields, draws), self.analysis, self.priors
         sampled = np.full((len(fields), analysis.chains, analysis.draws, len(priors)), np.nan)
         diverging, evidence = np.zeros(sampled.shape[:3], bool), fits.loglik.copy()
-        inner = np.array([prior.quantile(np.array([0.02, 0.98])) for prior in priors.values()]).reshape(-1, 2).T
+        modes = self._starts(fits)
         for person in np.flatnonzero(fits.ok) if priors else ():
             sampler, seed = (
                 person_sampler(self.kernel, priors, analysis),
                 seed_for(draws.seed, draws.start + int(person)),
             )
-            mode = fits.estimates[person, self._free]
-            mode = np.where(fits.at_bound[person, self._free], np.clip(mode, *inner), mode)
             try:
-                sampled[person], diverging[person] = sampler.sample(fields[person], mode, seed)
+                sampled[person], diverging[person] = sampler.sample(fields[person], modes[person], seed)
             except RuntimeError:  # no start had a finite density; the NaN draws count as a failed fit
                 continue
             if analysis.evidence == "smc":
@@ -99,16 +102,21 @@ class PosteriorFitter:
         return self._summarise(fits, sampled, diverging, trials, fields)
 
     def together(
-        self, trials: Trials, fields: Array, people: Sequence[str], seed: int, cores: int
+        self, trials: Trials, fields: Array, people: Sequence[str], predictors: Array, seed: int, cores: int
     ) -> tuple[Posterior, Any]:
         """Sample the hierarchical model. Also returns the trace, which has the population's parameters."""
-        from bayesdesign.inference.pymc_models import hierarchical_model
+        from bayesdesign.inference.pymc_models import chain_starts, hierarchical_model
         from bayesdesign.inference.samplers import compile_nuts, nuts, population_convergence
 
-        if len(people) < 3 or not self.priors:
-            problem = f"a hierarchical fit has {len(people)} people and {len(self.priors)} free parameters."
-            raise InputError(problem, "It needs at least 3 and 1. Fit people separately.", ("analysis", "pooling"))
-        compiled = compile_nuts(hierarchical_model(self.kernel, self.priors, fields, people))
+        fits = self.point(trials, fields, Draws(seed, 0, len(people)))
+        model, modes = hierarchical_model(self.kernel, self.priors, fields, people, predictors), self._starts(fits)
+        unstarted = compile_nuts(model)
+
+        def centred(centring: Array) -> Any:
+            starts = chain_starts(model, self.priors, modes, predictors, centring)
+            return replace(unstarted.with_data(centring=centring), initial_point_func=starts)
+
+        compiled = centred(np.full(len(self.priors), 0.5))
         # A short run shows how well the data pin down each parameter, which is how far it should be centred.
         trial = nuts(compiled, self.analysis.model_copy(update={"draws": 100, "tune": 200, "chains": 2}), seed, cores)
         within = [
@@ -116,12 +124,11 @@ class PosteriorFitter:
             for name, prior in self.priors.items()
         ]
         centring = 1 - np.nan_to_num(within / (trial.posterior["spread"].values ** 2).mean(axis=(0, 1)), nan=1)
-        compiled = compiled.with_data(centring=np.clip(centring, 0, 1))
+        compiled = centred(np.clip(centring, 0, 1))
         trace = nuts(compiled, self.analysis, seed + 1, cores)
         if population_convergence(trace, list(self.priors))[0] > RHAT:
             trace = nuts(compiled, self.analysis, seed + 2, cores, thinning=3)
         sampled = np.stack([np.moveaxis(trace.posterior[name].values, -1, 0) for name in self.priors], axis=-1)
-        fits = self.point(trials, fields, Draws(seed, 0, len(people)))
         return self._summarise(fits, sampled, np.zeros(sampled.shape[:3], bool), trials, fields), trace
 
     def _summarise(self, fits: Fits, sampled: Array, diverging: Array, trials: Trials, fields: Array) -> Posterior:

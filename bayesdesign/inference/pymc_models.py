@@ -1,18 +1,21 @@
 """PyMC models with the declared fitting priors: for one person, and for a population."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
-from scipy import integrate
+from pymc.initial_point import make_initial_point_fn
+from scipy import integrate, linalg
 
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.inference.links import Link
 from bayesdesign.inference.pymc_op import LogLikelihood
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.trials import Array
+
+SHIFT_WIDTH = 2  # the prior SD of what a predictor adds to a mean, in widths of the fitting prior
 
 
 def random_variable(name: str, prior: Prior) -> Any:
@@ -54,12 +57,17 @@ def person_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Array) -> 
     return model
 
 
-def hierarchical_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Array, people: Sequence[str]) -> Any:
-    """People's parameters are multivariate normal on the link scale.
+def hierarchical_model(
+    kernel: Kernel, priors: Mapping[str, Prior], fields: Array, people: Sequence[str], predictors: Array
+) -> Any:
+    """People's parameters are multivariate normal on the link scale, around means that depend on their predictors.
 
     Each parameter's population median has its declared fitting prior. Its spread is half-normal, as wide as that prior
     on the link scale, and the correlations are LKJ(2). ``centring`` moves each parameter between the non-centred (0)
     and centred (1) forms, which changes how easily the posterior is sampled and not what it is.
+
+    ``predictors`` has a row for each person. The medians are those of the average row, and ``shift`` is what each
+    predictor adds on the link scale. It exists only if people's rows differ.
     """
     names, links = list(priors), [Link.of(prior) for prior in priors.values()]
     with pm.Model(coords={"participant": list(people), "parameter": names, "other_parameter": names}) as model:
@@ -69,18 +77,56 @@ def hierarchical_model(kernel: Kernel, priors: Mapping[str, Prior], fields: Arra
         factor = _correlation_factor(len(names))
         pm.Deterministic("correlation", factor @ factor.T, dims=("parameter", "other_parameter"))
         mean, root = _linked(links, "forward", pt.stack(medians)), spread[:, None] * factor
+        centred, axes = _centred(predictors)
+        if axes.shape[1]:
+            free_shift = pm.Normal("free_shift", 0, SHIFT_WIDTH * widths, shape=(axes.shape[1], len(names)))
+            mean = mean + centred @ pm.Deterministic("shift", axes @ free_shift)
         c, diagonal = pm.Data("centring", np.full(len(names), 0.5), dims="parameter"), np.eye(len(names))
         own = (root * diagonal).sum(axis=1)
         partly = c[:, None] * root * (1 - diagonal) + own**c * diagonal
         offset = pm.MvNormal("offset", c * mean, chol=partly, dims=("participant", "parameter"))
-        values = mean[:, None] + root @ pt.linalg.solve_triangular(
-            partly, (offset - c * mean).T, lower=True, check_finite=False
-        )
-        parameters = _linked(links, "backward", values.T)
+        deviations = root @ pt.linalg.solve_triangular(partly, (offset - c * mean).T, lower=True, check_finite=False)
+        parameters = _linked(links, "backward", mean + deviations.T)
         for j, name in enumerate(names):
             pm.Deterministic(name, parameters[:, j], dims="participant")
         pm.Potential("loglik", LogLikelihood(kernel)(parameters, _trials(fields))[0].sum())
     return model
+
+
+def _centred(predictors: Array) -> tuple[Array, Array]:
+    """The predictors less their average, and the directions in which they vary. No group is a reference."""
+    centred = predictors - predictors.mean(axis=0)
+    return centred, linalg.orth(centred.T, rcond=1e-9)
+
+
+def chain_starts(
+    model: Any, priors: Mapping[str, Prior], modes: Array, predictors: Array, centring: Array
+) -> Callable[[int], Array]:
+    """What gives a chain of the hierarchical model its start, on PyMC's own scale, from the chain's seed.
+
+    Everyone starts at their own posterior mode, where their likelihood is finite, in a population that suits the modes.
+    ``modes`` lie inside the priors' ranges, and are NaN for a person who has none.
+    """
+    links = [Link.of(prior) for prior in priors.values()]
+    widths = np.array([link.width(prior) for link, prior in zip(links, priors.values())])
+    linked = np.column_stack([link.forward(column) for link, column in zip(links, modes.T)])
+    middle = np.nanmedian(linked, axis=0)
+    linked = np.where(np.isfinite(linked), linked, middle)
+    spread = np.clip(linked.std(axis=0), widths / 10, widths)
+    medians = {f"{name}_median": link.backward(centre) for name, link, centre in zip(priors, links, middle)}
+    point = make_initial_point_fn(model=model, overrides=medians, return_transformed=True)(0)
+    centred, axes = _centred(predictors)
+
+    def start(seed: int) -> Array:
+        random = np.random.default_rng(seed)
+        own_spread = spread * np.exp(random.uniform(-0.5, 0.5, len(spread)))
+        free_shift = spread * random.uniform(-0.5, 0.5, (axes.shape[1], len(spread)))
+        mean = middle + centred @ axes @ free_shift
+        offset = centring * mean + own_spread ** (centring - 1) * (linked - mean)
+        values = point | {"spread_log__": np.log(own_spread), "free_shift": free_shift, "offset": offset}
+        return np.concatenate([np.ravel(values[variable.name]) for variable in model.value_vars])
+
+    return start
 
 
 def _linked(links: Sequence[Link], direction: str, x: Any) -> Any:

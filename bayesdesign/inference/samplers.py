@@ -176,6 +176,9 @@ def population_convergence(trace: Any, names: Sequence[str]) -> tuple[float, flo
     rows, columns = np.triu_indices(len(names), 1)
     watched = [trace.posterior[name].values for name in ("spread", *names, *(f"{name}_median" for name in names))]
     watched.append(trace.posterior["correlation"].values[..., rows, columns])
+    if "free_shift" in trace.posterior:
+        shifts = trace.posterior["free_shift"].values
+        watched.append(shifts.reshape(*shifts.shape[:2], -1))
     return convergence(np.concatenate([np.atleast_3d(each) for each in watched], axis=2))
 
 

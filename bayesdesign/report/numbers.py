@@ -27,7 +27,10 @@ def shown(cell: Any) -> str:
         if cell.value is None:
             return "undefined"
         form = percent if isinstance(cell, Share) else number
-        return f"{form(cell.value)} [{form(cell.low)}, {form(cell.high)}]"
+        if cell.interval is None:
+            return form(cell.value)
+        low, high = ("open" if end is None else form(end) for end in cell.interval)
+        return f"{form(cell.value)} [{low}, {high}]"
     if isinstance(cell, dict):
         parts = ", ".join(f"{key} {shown(value)}" for key, value in cell.items() if key != "dist")
         return f"{cell['dist']}({parts})" if "dist" in cell else parts

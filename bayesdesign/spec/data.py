@@ -22,6 +22,8 @@ class Columns(Spec):
     response: Name | None = None
     group: Name | None = None
     condition: Name | None = None
+    session: Name | None = None
+    """If given, learning starts again in each session, and fit compares the same people across sessions."""
     state: Name | None = None
     second_choice: Name | None = None
     rt: Name | None = None
@@ -76,6 +78,7 @@ class Missing(Spec):
     outcome: tuple[str, ...] = ()
     second_choice: tuple[str, ...] | None = None
     rt: tuple[str, ...] | None = None
+    covariates: tuple[str, ...] | None = None
 
 
 class Groups(Spec):
@@ -84,6 +87,7 @@ class Groups(Spec):
     file: str
     participant: Name = "participant"
     group: Name = "group"
+    """A file that is there only for covariates needs no such column."""
 
 
 class Data(Spec):
@@ -122,6 +126,8 @@ class Data(Spec):
     response_range: tuple[Number, Number] | None = None
     """The responses that count as 0 and 1. By default, responses are used as they are."""
     groups: Groups | None = None
+    covariates: tuple[Name, ...] | None = None
+    """Columns with one number per person, in the groups' file or else in the data. fit tests their effects."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -129,6 +135,8 @@ class Data(Spec):
             raise InputError("cues and cue_columns both name the cues.", "Keep one of them.", ["cue_columns"])
         if self.file_name is not None and self.file_name.count("{id}") != 1:
             raise InputError(f"{self.file_name!r} needs {{id}} once.", "Write, say, '{id}_task.csv'.", ["file_name"])
+        if self.covariates and len(set(self.covariates)) < len(self.covariates):
+            raise InputError(f"{list(self.covariates)} names a column twice.", "List each once.", ["covariates"])
         for key in ("outcome_range", "response_range"):
             if (ends := getattr(self, key)) and ends[0] >= ends[1]:
                 raise InputError(f"{list(ends)} is empty.", "Write the lower end first.", [key])

@@ -1,0 +1,61 @@
+"""Each person's covariates, from the trials' tables or from the file with a row per person."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.files.cells import TextTable
+from bayesdesign.files.labels import id_key, identifiers
+from bayesdesign.files.tables import read_table
+from bayesdesign.model.trials import Array
+from bayesdesign.spec.data import Data, Missing
+
+Owned = tuple[TextTable, Sequence[str]]  # a table, and each row's participant
+
+
+def read_covariates(owned: Sequence[Owned], people: Sequence[str], spec: Data, folder: Path) -> dict[str, Array]:
+    """Each covariate's value for everyone, which is NaN for a person who has none."""
+    if not spec.covariates:
+        return {}
+    by_person: list[Owned] = []
+    if spec.groups:
+        table = read_table(folder / spec.groups.file, [spec.groups.participant, *spec.covariates])
+        by_person = [(table, identifiers(table, spec.groups.participant))]
+    codes = (spec.missing.covariates or ()) if isinstance(spec.missing, Missing) else ()
+    covariates = {}
+    for name in spec.covariates:
+        sources = [each for each in by_person if name in each[0]] or [each for each in owned if name in each[0]]
+        if not sources:
+            table = [*by_person, *owned][0][0]
+            table.require(name, f"Add it, or correct data.covariates. The columns are: {', '.join(table.header)}.")
+        found: dict[str, float] = {}
+        for table, owners in sources:
+            _add_values(table, owners, name, codes, found)
+        covariates[name] = np.array([found.get(id_key(person), np.nan) for person in people])
+    return covariates
+
+
+def _add_values(
+    table: TextTable, owners: Sequence[str], column: str, codes: Sequence[str], found: dict[str, float]
+) -> None:
+    """Add each person's number to ``found``, by the key of their id."""
+    remedy = "A covariate is a number. Write two categories as 0 and 1, and leave the cell empty if there is no value."
+    values = table.numbers(column, remedy, ~table.marked(column, codes))
+    table.refuse(abs(values) > 1e12, column, "is too large", "Correct or rescale it.")
+    for row in np.flatnonzero(~np.isnan(values)).tolist():
+        person, value = owners[row], float(values[row])
+        if (first := found.setdefault(id_key(person), value)) != value:
+            problem = f"{person} has both {first:g} and {value:g}."
+            raise InputError(problem, "Give each person one value of a covariate.", source=table.place(row, column))
+
+
+def described(covariates: dict[str, Array]) -> list[str]:
+    """A line on each covariate. Its range shows a code for no value that was read as a number."""
+    lines = []
+    for name, values in covariates.items():
+        known = values[~np.isnan(values)]
+        reach = f"runs from {known.min():g} to {known.max():g}" if len(known) else "is empty"
+        lines.append(f"The covariate {name} {reach}. People without it: {len(values) - len(known)}.")
+    return lines

@@ -1,0 +1,52 @@
+"""Which session each trial belongs to."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.files.cells import is_unnamed, meaning
+from bayesdesign.files.data_columns import RoleReader
+from bayesdesign.model.trials import Array, Trials
+
+SESSION = "session number"  # a column of the trials while they are read, under a name that no model can ask for
+MOST_SESSIONS = 6
+
+
+def with_sessions(tables: list[RoleReader], rows: list[Trials]) -> tuple[list[str], list[Trials]]:
+    """The sessions' labels as they come, and each table's trials with their numbers. The column must be named."""
+    if not tables[0].spec.columns.session:
+        return [], rows
+    labels: dict[str | float | None, str] = {}
+    numbered = []
+    for reader, trials in zip(tables, rows):
+        table, column = reader.table, reader.name("session")
+        remedy = "Fill it in on every row, or drop such rows with data.keep."
+        table.refuse(np.array(table.converted(column, is_unnamed), bool), column, "is no session", remedy)
+        unprintable = np.array([not text.isprintable() for text in table.texts(column)])
+        table.refuse(unprintable, column, "holds a control character", "Remove it.")
+        for text in dict.fromkeys(table.texts(column)):
+            labels.setdefault(meaning(text), text)
+        if len(labels) > MOST_SESSIONS:
+            problem = f"the column {column!r} has {len(labels)} sessions, and at most {MOST_SESSIONS} are compared."
+            remedy = "Pick some with data.keep. If learning only starts again there, name it under data.reset."
+            raise InputError(problem, remedy, source=table.name)
+        numbers = np.array(table.converted(column, lambda text: list(labels).index(meaning(text))))
+        numbered.append(replace(trials, columns={**trials.columns, SESSION: numbers}))
+    return list(labels.values()), numbered
+
+
+def session_numbers(trials: Trials) -> Array:
+    """Each trial's session. Without a session column, all are in the first."""
+    return trials.columns.get(SESSION, np.zeros(trials.type.shape, int))
+
+
+def split_sessions(trials: Trials, labels: list[str], steps: int) -> tuple[Trials, dict[str, Array]]:
+    """Everyone's trials with a reset at each new session, and each session's mask, with a column for every step."""
+    if not labels:
+        return trials, {}
+    columns = dict(trials.columns)
+    numbers, shown, reset = columns.pop(SESSION), trials.type >= 0, trials.reset.copy()
+    reset[:, 1:] |= (np.diff(numbers, axis=1) != 0) & shown[:, 1:]
+    masks = {label: np.repeat(shown & (numbers == k), steps, axis=1) for k, label in enumerate(labels)}
+    return replace(trials, reset=reset, columns=columns), masks
