@@ -7,6 +7,7 @@ import numpy as np
 
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.predictors import Predictors
 from bayesdesign.inference.fits import Fits
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.model import Model
@@ -108,5 +109,7 @@ def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: An
         each = [kernel.run(r, fields, np.full(len(r), i))[1][:, 0, trials.scored[i]] for i, r in enumerate(rows)]
         groups["log_likelihood"] = {"response": np.hstack(each).reshape(*shape, -1).astype(np.float32)}
     coords = {"participant": list(dataset.people), "parameter": list(fits.free), "other_parameter": list(fits.free)}
+    if "shift" in dims:
+        coords["predictor"] = Predictors.of(dataset).names
     with warnings.catch_warnings(action="ignore"):  # of a failed fit's NaN
         return to_arviz({name: group for name, group in groups.items() if group}, coords=coords, dims=dims)

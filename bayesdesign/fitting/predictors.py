@@ -56,6 +56,11 @@ class Predictors:
                 covariates.append(Covariate(name=name, sd=sd, explained=explained))
         return cls(rows, complete, groups, tuple(covariates), dropped)
 
+    @property
+    def names(self) -> list[str]:
+        """Of the columns."""
+        return [*self.groups, *(covariate.name for covariate in self.covariates)]
+
     def member(self, group: str) -> Array:
         """The predictors of someone in a group, with average covariates."""
         return np.eye(self.rows.shape[1])[list(self.groups).index(group)]

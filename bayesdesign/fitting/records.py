@@ -206,3 +206,7 @@ class FitFindings(Record):
     def fits_of(self, model: str) -> list[PersonFit]:
         """Everyone's fit of one model."""
         return [fit for fit in self.fits if fit.model == model]
+
+    def effects_of(self, model: str) -> list[EffectFound]:
+        """The effects under one model."""
+        return [effect for effect in self.effects or () if effect.model == model]

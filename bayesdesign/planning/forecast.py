@@ -111,7 +111,8 @@ def fitting_seconds(setup: Setup, dataset: Dataset, workers: int) -> float:
     analysis, (people, trials) = setup.scenario.analysis, dataset.trials.type.shape
     each = sum(sampling_seconds(analysis, len(model.free), trials) for model in setup.models.values())
     compiling = SAMPLER_COMPILE * len(setup.models) * (analysis.method == "pymc")
-    if analysis.pooling == "hierarchical":  # larger graphs compile slowly, and trajectories grow with the parameters
+    if analysis.method == "pymc" and analysis.pooling == "hierarchical":
+        # Larger graphs compile slowly, and trajectories grow with the parameters.
         each, compiling = 3 * each, compiling + 10 * sum(len(model.free) for model in setup.models.values())
         workers = min(workers, analysis.chains)
     return compiling + people * each / (1 if analysis.evidence == "smc" else workers)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bayesdesign.fitting.records import GroupSelection
 from bayesdesign.records.fit import FitRecord
-from bayesdesign.report.methods import inference, models
+from bayesdesign.report.methods import effects, inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
@@ -90,11 +90,13 @@ def fitting(result: FitRecord) -> list[str]:
     stored = {name: model.stored() for name, model in result.models.items()}
     words = {name: Wording.of(entry, stored[name]) for name, entry in entries.items()}
     fitted = models.introduced(entries, stored) + inference.estimation(scenario["analysis"], words)
+    fitted += effects.pooling(result)
     for name, model in result.models.items():
         if failed := model.fits["failed"]:
             fitted.append(f"The fit of {name} failed for {counted(failed, 'person', 'people')}.")
     closing = list(_selection(result.selection, scenario["analysis"])) if result.selection else []
-    if any(row.tested for row in result.groups):
+    closing += effects.tests(result)
+    if not result.effects and any(row.tested for row in result.groups):
         closing.append(
             "The groups' estimates of each parameter were compared by Welch's t test, two-sided and without a "
             "correction for multiple tests."

@@ -40,7 +40,13 @@ def estimation(settings: Document, words: dict[str, Wording]) -> list[str]:
         f"in PyMC, with {settings['chains']} chains of the No-U-Turn sampler, each of {settings['draws']:,} draws "
         f"after {settings['tune']:,} tuning steps, at a target acceptance rate of {exact(settings['target_accept'])}"
     )
-    if settings["pooling"] == "hierarchical":
+    if settings["pooling"] == "hierarchical" and settings["method"] != "pymc":
+        sentences = [
+            "Everyone was fitted together in a hierarchical model, by marginal likelihood.",
+            "People's parameters were multivariate normal after a logit or log transformation of the bounded ones.",
+            "Estimates were posterior means in the fitted population.",
+        ]
+    elif settings["pooling"] == "hierarchical":
         sentences = [
             f"Everyone was fitted together in a hierarchical model {sampler}.",
             "People's parameters were multivariate normal after a logit or log transformation of the bounded ones.",

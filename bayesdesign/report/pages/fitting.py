@@ -10,6 +10,7 @@ from bayesdesign.records.fit import FitRecord
 from bayesdesign.report import answer, methods
 from bayesdesign.report.numbers import number, shown
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
+from bayesdesign.report.pages import effects
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import flag_counts
 from bayesdesign.scoring.estimates import Estimate
@@ -27,12 +28,14 @@ def page(result: FitRecord) -> Page:
     counts = [{"model": name} | flag_counts(model.fits) for name, model in models.items()]
     sections = [
         Section("Estimates", [_fits(result), *_people(result), _intervals(result), _groups(result)]),
+        Section("Effects", [*effects.items(result), effects.populations(result)]),
         Section("Models", [chosen, _selection(result)]),
         Section("Population", list(_population(result))),
         Section("Predictions", list(_predictive(result))),
         Section("Fit diagnostics", [Table("flags", "Flagged fits. Only failed ones give no estimate.", counts)]),
     ]
     notes = [*result.reading, *answer.flag_note(model.fits for model in models.values()), *result.notes]
+    notes += effects.notes(result)
     paragraphs = methods.fitting(result)
     title = result.title
     return Page(
@@ -62,7 +65,10 @@ def _answer(result: FitRecord) -> Iterator[str]:
         if selection.left_out:
             yield f"Left out of the comparison, since a fit failed: {listed(selection.left_out)}."
     method = result.scenario["analysis"]["method"]
+    if method != "pymc" and result.scenario["analysis"]["pooling"] == "hierarchical":
+        method = "the fast hierarchical fit"
     yield f"Fitted {listed(models)} to {counted(people, 'person', 'people')} by {method}."
+    yield from effects.answer(result)
     for name, model in models.items():
         if population := model.population:
             spreads = listed(
@@ -117,7 +123,7 @@ def _groups(result: FitRecord) -> Table:
     if result.scenario["analysis"]["pooling"] == "none":
         caption += " Brackets are 95% confidence intervals."
     if any(row.tested for row in result.groups):
-        caption += " The test is Welch's."
+        caption += " The test is the hierarchical one of the effects." if result.effects else " The test is Welch's."
     return Table("means", caption, rows, brief=True)
 
 

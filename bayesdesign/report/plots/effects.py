@@ -1,0 +1,19 @@
+"""The effects that a fit found."""
+
+from collections.abc import Sequence
+
+from bayesdesign.fitting.records import EffectFound
+from bayesdesign.report.plots.style import BLUE, GREY, Axes, floats, label, plain
+
+
+def forest(ax: Axes, effects: Sequence[EffectFound], parameter: str) -> None:
+    """Each effect on one quantity, with its interval. An open end has no bar."""
+    for place, effect in enumerate(effects):
+        low, high = effect.estimate.interval or (None, None)
+        ax.plot(floats([low, effect.estimate.value, high]), [place] * 3, color=BLUE, marker="o", markevery=[1])
+    if any(effect.kinds for effect in effects):
+        ax.axvline(0, color=GREY, lw=1, zorder=0)
+    ax.set_yticks(range(len(effects)), [plain(effect.effect, 22) for effect in effects])
+    ax.set_ylim(len(effects) - 0.5, -0.5)
+    ax.locator_params(axis="x", nbins=4)
+    label(ax, parameter, "Effect")
