@@ -25,7 +25,7 @@ from bayesdesign.model.task_kind import TaskKind
 from bayesdesign.scenario.scenario import Scenario, with_value
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.models import ModelSettings
+from bayesdesign.spec.models import ModelSettings, PopulationSettings
 
 ScenarioLike = str | PathLike[str] | Mapping[str, Any]
 
@@ -162,6 +162,10 @@ class Loaded:
                 with under("search", "design"):
                     document["search"]["design"] = self.written.design(scenario.search.design, self.inputs, materials)
             for name, goal in scenario.goals.items():
+                for group, settings in goal.group_settings().items():
+                    if use := getattr(settings, "use", None):
+                        with under("goals", name, "groups", group):
+                            document["goals"][name]["groups"][group] |= self._population(use, settings)
                 for key in goal.function_keys:
                     with under("goals", name, key):
                         document["goals"][name][key], function = self._function(getattr(goal, key))
@@ -183,6 +187,12 @@ class Loaded:
         self._responses = found.responses | self._responses
         layers = (*found.layers, self._with_response(settings))
         return {"use": found.use} | complete(found.learner, self._responses, *layers).document()
+
+    def _population(self, use: str, settings: PopulationSettings) -> dict[str, Any]:
+        """A declaration's population under a group's own settings, all written out."""
+        keys = PopulationSettings.model_fields
+        entry = self._model(use, ModelSettings(**{key: getattr(settings, key) for key in keys}))
+        return {"correlations": {}} | {key: entry[key] for key in ("use", *keys) if key in entry}
 
     def _with_response(self, settings: ModelSettings) -> ModelSettings:
         """The settings, with any response loaded and named as the output folder has it."""

@@ -3,23 +3,26 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from functools import lru_cache
+from typing import ClassVar, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from bayesdesign.engine.compiled import Derived
 from bayesdesign.errors import InputError, under
 from bayesdesign.hierarchy.effect import Effect, one_slope
 from bayesdesign.hierarchy.likelihood import Likelihood
 from bayesdesign.hierarchy.testing import hierarchical_test
 from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics
 from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, study_of
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Measured, Target
-from bayesdesign.scoring.quantity import Quantity, everyone
+from bayesdesign.scoring.quantity import FEW, Quantity, everyone
 from bayesdesign.scoring.scorer import Part, Samples, Scorer, Setting
 from bayesdesign.scoring.scores import PowerScore
 from bayesdesign.spec.base import Correlation, Name
@@ -67,37 +70,65 @@ class ExternalCorrelation(EffectGoal):
         yield from self.simulation_sentences(account)
 
 
+class _Recipe(NamedTuple):
+    """How true quantities make a measure with some correlations, in one population."""
+
+    means: Array
+    weights: Array
+    noise: float
+    exact: bool  # or else the correlations are impossible, and all are weakened by one factor
+
+    @classmethod
+    def of(cls, quantities: Sequence[Quantity], table: Array, wanted: Sequence[float]) -> "_Recipe":
+        values = np.array([quantity(table) for quantity in quantities])
+        among = np.atleast_2d(np.corrcoef(values))
+        weights = np.linalg.lstsq(among, np.array(wanted), rcond=1e-9)[0]
+        explained = float(weights @ wanted)
+        exact = explained <= 1 + 1e-9 and np.allclose(among @ weights, wanted)
+        weights = weights / math.sqrt(max(explained, 1)) / values.std(axis=1)
+        return cls(values.mean(axis=1), weights, math.sqrt(max(1 - explained, 0)), exact)
+
+
+@lru_cache(maxsize=64)
+def _recipes_by_study(
+    population: Population, derive: Derived, quantities: tuple[Quantity, ...], wanted: tuple[float, ...]
+) -> tuple[_Recipe, ...]:
+    """One for each version of an uncertain population."""
+    tables = (derive(everyone(population.in_study(study), FEW)) for study in range(population.versions))
+    return tuple(_Recipe.of(quantities, table, wanted) for table in tables)
+
+
 @dataclass(frozen=True)
 class _Outside:
     """A measure of variance 1: a weighted sum of standardised true quantities, plus noise."""
 
     quantities: tuple[Quantity, ...]
-    means: Array
-    weights: Array
-    noise: float
+    recipes: tuple[_Recipe, ...]  # which studies take in turn
+    study: int  # the people in one
     seed: int
 
     @classmethod
-    def of(cls, target: Target, correlation: float, also: dict[str, float]) -> "_Outside":
+    def of(cls, target: Target, correlation: float, also: dict[str, float], study: int) -> "_Outside":
         """The measure that has these correlations in the population."""
-        quantities, table = [target.truth], target.world.derive(everyone(target.cohort.generator.sampling))
+        population, derive = target.cohort.generator.sampling, target.world.derive
+        quantities, table = [target.truth], derive(everyone(population))
         for name in also:
             with under("also", name):
                 quantities.append(Quantity(name, target.world.quantities))
                 if not np.ptp(quantities[-1](table)) > 0:
                     raise InputError(f"{name} is the same for everyone.", "Give it a distribution under sampling.")
-        values = np.array([quantity(table) for quantity in quantities])
-        among, wanted = np.atleast_2d(np.corrcoef(values)), np.array([correlation, *also.values()])
-        weights = np.linalg.lstsq(among, wanted, rcond=1e-9)[0]
-        if weights @ wanted > 1 + 1e-9 or not np.allclose(among @ weights, wanted):
+        wanted = (correlation, *also.values())
+        if not (recipe := _Recipe.of(quantities, table, wanted)).exact:
             remedy = f"Weaken some, and leave {target.truth.text} out of `also`."
             raise InputError("no measure can have all these correlations at once.", remedy, ["also"])
-        noise, seed = math.sqrt(max(1 - weights @ wanted, 0)), seed_for(target.setting.seed, target.name)
-        return cls(tuple(quantities), values.mean(axis=1), weights / values.std(axis=1), noise, seed)
+        recipes = _recipes_by_study(population, derive, tuple(quantities), wanted) or (recipe,)
+        return cls(tuple(quantities), recipes, study, seed_for(target.setting.seed, target.name))
 
     def __call__(self, start: int, truth: Array) -> Array:
-        values = self.noise * Draws(self.seed, start, len(truth)).normal("outside measure", 1)[:, 0]
-        for quantity, mean, weight in zip(self.quantities, self.means, self.weights):
+        version = (start + np.arange(len(truth))) // self.study % len(self.recipes)
+        means, weights, noise, _ = (np.array(column)[version] for column in zip(*self.recipes))
+        values = noise * Draws(self.seed, start, len(truth)).normal("outside measure", 1)[:, 0]
+        for quantity, mean, weight in zip(self.quantities, means.T, weights.T):
             values += weight * (quantity(truth) - mean)
         return values
 
@@ -129,7 +160,9 @@ class _Scorer(EffectScorer):
     def __init__(self, spec: ExternalCorrelation, setting: Setting) -> None:
         self.spec, target = spec, Target(spec, setting)
         target.require_variation()
-        self.outside, self.unrelated = (_Outside.of(target, r, spec.also) for r in (spec.correlation, 0))
+        self.outside, self.unrelated = (
+            _Outside.of(target, r, spec.also, spec.participants) for r in (spec.correlation, 0)
+        )
         super().__init__(spec, target, [(target.cohort, spec.participants)], real=1)
 
     def hierarchical(self, likelihood: Likelihood) -> _SlopeTests:

@@ -25,7 +25,7 @@ from bayesdesign.scoring.scorer import (
 )
 from bayesdesign.scoring.scores import Headcount, PowerScore
 from bayesdesign.spec.base import Correlation, Name, People, Spec
-from bayesdesign.spec.models import Priors
+from bayesdesign.spec.models import PopulationSettings, Priors
 from bayesdesign.words import exact, listed, people
 
 _TESTS = {  # by whether the study is paired, and whether the test is on ranks
@@ -36,11 +36,12 @@ _TESTS = {  # by whether the study is paired, and whether the test is on ranks
 }
 
 
-class Group(Spec):
+class Group(PopulationSettings):
     """One group, or one condition of a paired study."""
 
     participants: Annotated[People, Field(ge=2)]
-    sampling: Priors = Field(default_factory=dict)
+    use: str | None = None
+    """The path of a declaration, such as a pilot's for one group, whose population it has."""
 
 
 def resized_groups(groups: dict[str, Group], people: int) -> dict[str, Any]:
@@ -94,6 +95,9 @@ class GroupDifference(EffectGoal):
 
     def resizing_note(self) -> str | None:
         return None if self.paired else "The people were divided between the groups in the ratio given above."
+
+    def group_settings(self) -> dict[str, Group]:
+        return self.groups
 
     def populations(self) -> list[Priors]:
         return [self.sampling | group.sampling for group in self.groups.values()]
@@ -149,7 +153,7 @@ class _Scorer(EffectScorer):
         generators = []
         for name, group in spec.groups.items():
             with under("groups", name):
-                generators.append(self.target.cohort.generator.resampled(group.sampling))
+                generators.append(self.target.cohort.generator.with_population(group))
         first, second = generators
         tested = self.target.truth.depends_on(first.names, self.target.world.derive)
         null = replace(second, sampling=second.sampling.with_marginals({name: first.sampling[name] for name in tested}))

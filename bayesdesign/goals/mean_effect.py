@@ -20,7 +20,7 @@ from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Measured, Target
-from bayesdesign.scoring.quantity import Quantity, everyone
+from bayesdesign.scoring.quantity import FEW, MANY, Quantity, everyone
 from bayesdesign.scoring.scorer import Samples, Scorer, Setting
 from bayesdesign.scoring.scores import PowerScore
 from bayesdesign.spec.base import Number
@@ -85,13 +85,14 @@ class _Remover:
     derive: Derived
     scales: tuple[tuple[str, Scale], ...]  # of the parameters that may move
     centre: Centre
+    people: int = MANY
 
     def shifted(self, amounts: Array) -> Population:
         shifts = tuple((name, _Shift(scale, float(by))) for (name, scale), by in zip(self.scales, amounts))
         return replace(self.population, shifts=shifts)
 
     def centre_after(self, amounts: Array) -> float:
-        table = everyone(self.population).copy()
+        table = everyone(self.population, self.people).copy()
         for (name, scale), by in zip(self.scales, amounts):
             column = table[:, self.population.names.index(name)]
             scores = scale.score(column, FARTHEST) + by
@@ -104,6 +105,13 @@ class _Remover:
 
 @lru_cache(maxsize=64)
 def _without_effect(remover: _Remover, null: float) -> Population:
+    """Every version of an uncertain population has a shift of its own, so that the null holds in each study."""
+    versions = (remover.population.in_study(study) for study in range(remover.population.versions))
+    shifts = tuple(_centred(replace(remover, population=each, people=FEW), null).shifts for each in versions)
+    return replace(_centred(remover, null), shift_versions=shifts)
+
+
+def _centred(remover: _Remover, null: float) -> Population:
     """Each parameter moves equally far, in the direction that brings the quantity to its null value."""
     still = np.zeros(len(remover.scales))
     now = remover.centre_after(still)

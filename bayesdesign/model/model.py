@@ -13,7 +13,7 @@ from bayesdesign.model.response import SMALLEST_NOISE, Response
 from bayesdesign.model.structure import Structure
 from bayesdesign.model.trials import Task
 from bayesdesign.spec.base import validate
-from bayesdesign.spec.models import Distribution, ModelSettings, Priors
+from bayesdesign.spec.models import Distribution, ModelSettings, PopulationSettings, Priors
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class Model:
                 raise InputError("no likelihood exists without noise.", f"Keep {name} above 0.", ("fitting", name))
             if power > 0 and fitting[name].lower <= 0:
                 fitting[name] = replace(fitting[name], lower=min(SMALLEST_NOISE, fitting[name].upper / 1000))
-        pairs = tuple((a, b, value) for a, row in (settings.correlations or {}).items() for b, value in row.items())
-        population = Population(structure.names, tuple(sampling[name] for name in structure.names), pairs)
+        population = _as_stated(
+            Population(structure.names, tuple(sampling[name] for name in structure.names)), settings
+        )
         return cls(structure, population, tuple(fitting[name] for name in structure.names))
 
     @property
@@ -74,6 +75,10 @@ class Model:
     def resampled(self, changes: Priors) -> "Model":
         """The same model with some sampling priors replaced."""
         return replace(self, sampling=self.sampling.with_marginals(self.structure.priors(changes, "sampling")))
+
+    def with_population(self, settings: PopulationSettings) -> "Model":
+        """The same model with some sampling priors replaced, and any correlations and pilot that come with them."""
+        return replace(self, sampling=_as_stated(self.resampled(settings.sampling).sampling, settings))
 
     def noisier(self, factor: float) -> "Model":
         """The same model with ``factor`` times the response noise."""
@@ -126,6 +131,24 @@ class Model:
         return Prior.within(self.domains[name], validate(Distribution, written))
 
 
+def _as_stated(population: Population, settings: PopulationSettings) -> Population:
+    """With the settings' correlations, and with the posterior draws of whatever is still their pilot's."""
+    if settings.correlations is not None:
+        pairs = tuple((a, b, value) for a, row in settings.correlations.items() for b, value in row.items())
+        population = replace(population, correlations=pairs, correlation_versions=())
+    if settings.assurance is False:
+        return replace(population, marginals=tuple(replace(prior, versions=()) for prior in population.marginals))
+    if (pilot := settings.pilot) is None:
+        return population
+    if population.correlations == tuple((*each.between, each.estimate) for each in pilot.correlations):
+        population = replace(population, correlation_versions=tuple(zip(*(each.values for each in pilot.correlations))))
+    uncertain = {}
+    for name in settings.drawn_from_pilot():
+        draws = pilot.parameters[name]
+        uncertain[name] = replace(population[name], versions=tuple(zip(draws.mu, draws.sigma)))
+    return population.with_marginals(uncertain)
+
+
 def _wider(prior: Any, factor: float, is_noise: bool) -> dict[str, Any]:
     wider = {key: value if key == "dist" else float(f"{value * factor:g}") for key, value in prior.items()}
     if is_noise and "lower" in wider:  # large responses can still vary little
@@ -142,7 +165,7 @@ def complete(learner: Learner, responses: Mapping[str, Response], *layers: Model
     if (name := last("response")) is None:
         raise InputError(f"{learner.name} names no response.", 'Add response = "gaussian" or "softmax" to it.')
     structure = Structure.of(learner, responses[name], last("vary"))
-    merged: dict[str, Any] = {"response": name, "vary": last("vary"), "correlations": last("correlations")}
+    merged: dict[str, Any] = {key: last(key) for key in ("response", "vary", "correlations", "assurance", "pilot")}
     for key in ("fitting", "sampling"):  # a parameter with no other sampling prior is drawn from its fitting prior
         defaults = _flat(structure.response.domains) | getattr(structure.response, key) | _flat(learner.domains)
         priors = merged.get("fitting", {}) | structure.by_condition(defaults)

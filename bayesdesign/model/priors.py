@@ -35,7 +35,8 @@ def _narrowed(domain: Domain, cuts: Mapping[str, float]) -> Domain:
 class Prior:
     """A distribution truncated to [lower, upper], or one value if the two are equal.
 
-    A ``neutral`` one is a single value that depends on the task.
+    A ``neutral`` one is a single value that depends on the task. An uncertain one has ``versions`` of its mu and
+    sigma, which simulated studies take in turn.
     """
 
     lower: float
@@ -43,6 +44,7 @@ class Prior:
     family: str = ""
     arguments: tuple[tuple[str, float], ...] = ()
     neutral: bool = False
+    versions: tuple[tuple[float, float], ...] = ()
 
     @classmethod
     def within(cls, domain: Domain, spec: float | str | Distribution) -> "Prior":
@@ -69,6 +71,13 @@ class Prior:
     def settled(self, losses: bool) -> "Prior":
         """The prior in a task with or without losses."""
         return replace(self, lower=neutral_value(losses), upper=neutral_value(losses)) if self.neutral else self
+
+    def in_study(self, study: int) -> "Prior":
+        """The version that a simulated study has."""
+        if not self.versions:
+            return self
+        mu, sigma = self.versions[study % len(self.versions)]
+        return replace(self, arguments=tuple((dict(self.arguments) | {"mu": mu, "sigma": sigma}).items()), versions=())
 
     def document(self) -> float | dict[str, Any]:
         """The prior as a scenario would state it."""
@@ -113,15 +122,23 @@ def _mass(prior: Prior) -> tuple[float, float]:
     return float(distribution.cdf(prior.lower)), float(distribution.cdf(prior.upper))
 
 
+Shifts = tuple[tuple[str, Callable[[Array], Array]], ...]
+
+
 @dataclass(frozen=True)
 class Population:
-    """A joint sampling prior: one marginal per parameter, tied together by a Gaussian copula."""
+    """A joint sampling prior: one marginal per parameter, tied together by a Gaussian copula.
+
+    If it is uncertain, it stands for its best estimate, and ``in_study`` gives what each simulated study has.
+    """
 
     names: tuple[str, ...]
     marginals: tuple[Prior, ...]
     correlations: tuple[tuple[str, str, float], ...] = ()
     factors: tuple[tuple[str, float], ...] = ()  # a drawn parameter is multiplied by its factor
-    shifts: tuple[tuple[str, Callable[[Array], Array]], ...] = ()  # and then moved by its shift, to make a null true
+    shifts: Shifts = ()  # and then moved by its shift, to make a null true
+    correlation_versions: tuple[tuple[float, ...], ...] = ()  # each has a value for each of the correlations
+    shift_versions: tuple[Shifts, ...] = ()
 
     def __post_init__(self) -> None:
         if self.correlations and np.linalg.eigvalsh(self._matrix())[0] < -1e-9:
@@ -133,6 +150,31 @@ class Population:
     def with_marginals(self, changed: Mapping[str, Prior]) -> "Population":
         """The same population with some parameters' priors replaced."""
         return replace(self, marginals=tuple(changed.get(name, self[name]) for name in self.names))
+
+    @property
+    def versions(self) -> int:
+        """After how many studies its versions repeat, or 0 if it is certain."""
+        counts = [len(prior.versions) for prior in self.marginals if prior.versions]
+        return math.lcm(*counts, len(self.correlation_versions) or 1) if counts else 0
+
+    def in_study(self, study: int) -> "Population":
+        """The certain population that a simulated study has."""
+        if not self.versions:
+            return self
+        correlations, shifts = self.correlations, self.shifts
+        if self.correlation_versions:
+            values = self.correlation_versions[study % len(self.correlation_versions)]
+            correlations = tuple((first, second, value) for (first, second, _), value in zip(correlations, values))
+        if self.shift_versions:
+            shifts = self.shift_versions[study % len(self.shift_versions)]
+        marginals = tuple(prior.in_study(study) for prior in self.marginals)
+        return Population(self.names, marginals, correlations, self.factors, shifts)
+
+    def values_by_study(self, scores: Array, start: int, size: int) -> Array:
+        """The same as ``values`` for the people from ``start`` on, where person i is in study ``i // size``."""
+        studies, firsts = np.unique((start + np.arange(len(scores))) // size, return_index=True)
+        parts = zip(studies.tolist(), np.split(scores, firsts[1:]))
+        return np.vstack([self.in_study(study).values(own) for study, own in parts])
 
     def scores(self, draws: Draws) -> Array:
         """Independent standard normal scores, people x parameters, with a stream for each parameter's name."""

@@ -98,7 +98,8 @@ class EffectScorer(ABC):
     direction, best = 1, 1.0
 
     def __init__(self, goal: EffectGoal, target: Target, sizes: Sequence[tuple[Cohort, int]], real: int) -> None:
-        self.goal, self.target, self.sizes, self.real = goal, target, tuple(sizes), real
+        self.goal, self.target, self.real = goal, target, real
+        self.sizes = tuple((target.in_studies(cohort, size), size) for cohort, size in sizes)
         self.studies: list[Studies] = []
         if goal.test == "hierarchical":
             likelihood = Likelihood.of(target.setting.fitted[target.fitted], target.setting.task)

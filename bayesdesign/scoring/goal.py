@@ -1,7 +1,7 @@
 """What every goal says about itself. Each file in goals/ defines one subclass of ``Goal``."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
@@ -10,7 +10,7 @@ from bayesdesign.scoring.scorer import Scorer, Setting, studies_of
 from bayesdesign.scoring.scores import Score, Summary
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Spec
-from bayesdesign.spec.models import Priors
+from bayesdesign.spec.models import PopulationSettings, Priors
 
 S = TypeVar("S", bound=Score)
 ScoreClass = type[Score]
@@ -91,6 +91,10 @@ class Goal(Spec):
     def compared_models(self, models: Sequence[str]) -> list[str]:
         """Which of the scenario's models it selects among. Such a goal also simulates models from outside them."""
         return []
+
+    def group_settings(self) -> Mapping[str, PopulationSettings]:
+        """What it has under ``groups``. One with a ``use`` is written out from that declaration when it is loaded."""
+        return {}
 
     def populations(self) -> list[Priors]:
         """For each population that it draws, the sampling priors that replace the model's own."""

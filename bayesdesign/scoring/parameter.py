@@ -54,8 +54,15 @@ class Subject:
         if pool and setting.pooled:
             self.cohort = replace(self.cohort, study=pool, pooled=True)
 
+    def in_studies(self, cohort: Cohort, people: int) -> Cohort:
+        """The cohort for studies of this size. Only one whose population is uncertain depends on it."""
+        if not cohort.generator.sampling.versions:
+            return cohort
+        return replace(cohort, study=cohort.study if cohort.pooled else people, assured=True)
+
     def need(self, cohort: Cohort, people: int) -> Need:
         """Enough of a cohort for every simulated study to have this many people."""
+        cohort = self.in_studies(cohort, people)
         whole_studies = math.ceil(people * self.setting.simulations / cohort.study)
         return Need(cohort, whole_studies * cohort.study, (self.fitted,))
 
@@ -132,7 +139,7 @@ class Target(Subject):
 
     def measure(self, samples: Samples, cohort: Cohort, people: int) -> Measured:
         """Deal a cohort's people out to the simulated studies."""
-        sample = samples[cohort].first(people * self.setting.simulations)
+        sample = samples[self.in_studies(cohort, people)].first(people * self.setting.simulations)
         fits = sample.fits[self.fitted]
         estimated = self.estimate(fits.estimates)
         columns = (self.truth(sample.truth), estimated, sample.stayed, sample.stayed & fits.ok & np.isfinite(estimated))

@@ -15,6 +15,8 @@ from bayesdesign.errors import InputError, require_known
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array
 
+MANY, FEW = 2**14, 2**10  # the people who stand for a population, and for each version of an uncertain one
+
 _OPERATORS: dict[type, Any] = {
     ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power,
     ast.USub: np.negative, ast.UAdd: np.positive,
@@ -69,11 +71,14 @@ class Quantity:
 
 
 @lru_cache(maxsize=32)
-def everyone(population: Population) -> Array:
+def _even_scores(size: int, count: int) -> Array:
+    return ndtri(qmc.Sobol(size, scramble=False).random(count) + 0.5 / count)
+
+
+@lru_cache(maxsize=32)
+def everyone(population: Population, count: int = MANY) -> Array:
     """Rows of parameters that stand for a whole population, by quasi-Monte Carlo."""
-    count = 2**14
-    shares = qmc.Sobol(len(population.names), scramble=False).random(count) + 0.5 / count
-    return population.values(ndtri(shares))
+    return population.values(_even_scores(len(population.names), count))
 
 
 @lru_cache(maxsize=256)

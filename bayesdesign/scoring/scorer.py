@@ -32,6 +32,7 @@ class Cohort:
     with_errors: bool = False  # whether point fits have ``errors``, as posteriors always do
     study: int = 1
     pooled: bool = False
+    assured: bool = False  # whether each study has its own version of an uncertain population
     observer: Observer | None = None  # takes the place of the analysis
 
 

@@ -46,6 +46,7 @@ class Pipeline:
     pairing: float | None
     study: int  # the people in a row who form one
     pools: dict[str, Likelihood]  # of the models whose estimates are pooled within a study
+    assured: bool
 
     @classmethod
     def of(cls, setup: Setup, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
@@ -63,7 +64,7 @@ class Pipeline:
         world = (generator.sampling, compiled.quantities, checked_simulator(generator, schedule), compiled.derive)
         pools = {name: Likelihood.of(setup.models[name], task) for name in need.fitted if cohort.pooled}
         people = (seed_for(seed, cohort.name), cohort.group, cohort.pairing, cohort.study)
-        return cls(schedule, setup.measurement, *world, fitters, *people, pools)
+        return cls(schedule, setup.measurement, *world, fitters, *people, pools, cohort.assured)
 
     def simulate(self, start: int, count: int) -> tuple[Array, Trials, Array]:
         """These people's parameters and trials, and whose learner diverged."""
@@ -72,7 +73,10 @@ class Pipeline:
         if self.pairing is not None:
             earlier = self.population.scores(self._draws(start, count, 0))
             scores = self.pairing * earlier + math.sqrt(1 - self.pairing**2) * scores
-        parameters = self.population.values(scores)
+        if self.assured:
+            parameters = self.population.values_by_study(scores, start, self.study)
+        else:
+            parameters = self.population.values(scores)
         return parameters, *self.simulator(parameters, measured(self.schedule, self.measurement, draws), draws)
 
     def __call__(self, start: int, count: int) -> Sample:

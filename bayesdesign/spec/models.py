@@ -6,6 +6,7 @@ from pydantic import ConfigDict, Discriminator, Field, Tag, model_validator
 
 from bayesdesign.errors import InputError
 from bayesdesign.spec.base import Correlation, Name, Number, Spec, Whole
+from bayesdesign.spec.pilots import Pilot
 
 NEUTRAL = "neutral"  # in place of a prior: fixed at 0.5, or at 0 in a task with losses
 
@@ -37,17 +38,36 @@ Test = Literal["hierarchical", "separate"]
 Correlations = dict[Name, dict[Name, Correlation]]
 
 
-class ModelSettings(Spec):
+class PopulationSettings(Spec):
+    """Who is simulated."""
+
+    sampling: Priors = Field(default_factory=dict)
+    """The population that simulated people are drawn from."""
+    correlations: Correlations | None = None
+    """Correlations between sampled parameters, on the normal scale, as in {alpha: {beta: 0.3}}."""
+    assurance: bool | None = None
+    """Whether each simulated study draws its population from a pilot's posterior, as it does by default."""
+    pilot: Pilot | None = None
+
+    def drawn_from_pilot(self) -> list[str]:
+        """The parameters whose distribution is still the pilot's, and is drawn anew for each study."""
+        if self.pilot is None or self.assurance is False:
+            return []
+        names = []
+        for name, draws in self.pilot.parameters.items():
+            arguments = getattr(self.sampling.get(name), "model_extra", {})
+            if (arguments.get("mu"), arguments.get("sigma")) == draws.estimate:
+                names.append(name)
+        return names
+
+
+class ModelSettings(PopulationSettings):
     """What a declaration states and a scenario may override."""
 
     response: str | None = None
     """How the learner's prediction becomes a response: a stock one's name, or the path of a Python file."""
     vary: dict[Name, Annotated[tuple[Name, ...], Field(min_length=2)]] | None = None
     """Parameter -> the conditions in which it has values of its own, as in {alpha: [stable, volatile]}."""
-    sampling: Priors = Field(default_factory=dict)
-    """The population that simulated people are drawn from."""
-    correlations: Correlations | None = None
-    """Correlations between sampled parameters, on the normal scale, as in {alpha: {beta: 0.3}}."""
     fitting: Priors = Field(default_factory=dict)
     """A number fixes a parameter. A distribution bounds it, and is its prior under map, bayes and pymc."""
 

@@ -1,0 +1,55 @@
+"""What a declaration says about the pilot that it came from."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError
+from bayesdesign.spec.base import Correlation, Name, Number, Positive, Spec, Whole
+
+
+class PilotScale(Spec):
+    """The values in the pilot's files that counted as 0 and 1."""
+
+    outcomes: tuple[Number, Number] = (0, 1)
+    responses: tuple[Number, Number] = (0, 1)
+
+
+class ParameterDraws(Spec):
+    """Posterior draws of the arguments of one parameter's distribution."""
+
+    estimate: tuple[Number, Positive]
+    """Its mu and sigma under sampling. The draws apply only while it has these."""
+    mu: tuple[Number, ...]
+    sigma: tuple[Positive, ...]
+
+
+class CorrelationDraws(Spec):
+    """Posterior draws of one correlation."""
+
+    between: tuple[Name, Name]
+    estimate: Correlation
+    """Its value under correlations. The draws apply only while all correlations are the pilot's."""
+    values: tuple[Correlation, ...]
+
+
+class Pilot(Spec):
+    """Where a population was estimated, and how uncertain it is. `bayesdesign pilot` writes it."""
+
+    source: str
+    group: str | None = None
+    participants: Annotated[Whole, Field(ge=1)]
+    scale: PilotScale = Field(default_factory=PilotScale)
+    warning: str | None = None
+    """Why the fit may not have converged."""
+    parameters: dict[Name, ParameterDraws] = Field(default_factory=dict)
+    correlations: tuple[CorrelationDraws, ...] = ()
+
+    @model_validator(mode="after")
+    def _whole_draws(self) -> Self:
+        lengths = {len(values) for each in self.parameters.values() for values in (each.mu, each.sigma)}
+        lengths |= {len(each.values) for each in self.correlations}
+        if len(lengths) > 1 or 0 in lengths:
+            problem = f"its lists of draws have {' and '.join(map(str, sorted(lengths)))} values."
+            raise InputError(problem, "They need one length, above 0. Run `bayesdesign pilot` again.")
+        return self
