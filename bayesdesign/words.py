@@ -49,3 +49,8 @@ def clauses(parts: Iterable[str]) -> str:
 def were(names: list[str]) -> str:
     """a was, or a and b were."""
     return f"{listed(names)} {'was' if len(names) == 1 else 'were'}"
+
+
+def correlation_phrases(correlations: dict[str, dict[str, float]]) -> list[str]:
+    """A phrase for each correlation that is not 0."""
+    return [f"{exact(r)} between {a} and {b}" for a, row in correlations.items() for b, r in row.items() if r]

@@ -128,11 +128,12 @@ def test_a_search_by_likelihood_is_confirmed_by_pymc_the_same_on_any_workers():
     assert first == second and first["value"] < 0.2 and first["fits"]["m"]["at_bound"] == 0
 
 
+@pytest.mark.slow
 def test_a_pilot_gives_the_populations_sd_where_separate_fits_overstate_it():
     design = {"reversal": {"trials": 100, "reversals": 4, "reward_probability": 0.8}}
     scenario = one_model("rw_softmax", design, sampling={"alpha": normal(0.45, 0.1), "beta": normal(3, 0.6)})
     simulation = bd.simulate(scenario, participants=80)
-    result = bd.pilot(scenario, simulation, out="pilot")
+    result = bd.pilot(scenario, simulation, out="pilot", set={"analysis.method": "pymc"})
     population, true_sd = result["models"]["m"]["population"], simulation.parameters["alpha"].std()
     alpha = population["parameters"]["alpha"]
     assert alpha["sd"]["interval"][0] < true_sd < alpha["sd"]["interval"][1] < alpha["sd_of_separate_fits"]
@@ -142,6 +143,13 @@ def test_a_pilot_gives_the_populations_sd_where_separate_fits_overstate_it():
         (alpha["mean"]["value"], alpha["sd"]["value"]), abs=0.01
     )
     assert bd.load("pilot").posterior().posterior["spread"].shape == (4, 1000, 2)
+    fast = bd.pilot(scenario, simulation)["models"]["m"]["population"]
+    for name, exact in population["parameters"].items():
+        for key in ("mean", "sd"):
+            found, (low, high) = fast["parameters"][name][key], exact[key]["interval"]
+            print(name, key, exact[key], found)
+            assert found["value"] == pytest.approx(exact[key]["value"], abs=0.05 * (high - low))  # 0.2 posterior SDs
+            assert found["interval"] == pytest.approx([low, high], abs=0.1 * (high - low))
 
 
 @pytest.mark.parametrize("fitting", [{}, {"stickiness": normal(0, 2), "beta": {"dist": "HalfNormal", "sigma": 5}}])
@@ -243,7 +251,7 @@ def test_ctrl_c_while_sampling_stops_the_fit(monkeypatch):
     data, before = bd.simulate(TWO_PARAMETERS, participants=3), signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            bd.pilot(TWO_PARAMETERS, data)
+            bd.pilot(TWO_PARAMETERS, data, set={"analysis.method": "pymc"})
     finally:
         signal.signal(signal.SIGINT, before)
     assert len(runs) == 1

@@ -7,13 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
+from bayesdesign.api.declarations import Declarations, source_of
 from bayesdesign.api.session import Options, Session
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files import compass
 from bayesdesign.files.data import read_data
 from bayesdesign.files.data_further import Wanted
-from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.scenarios import Loaded, ScenarioLike, read_scenario
 from bayesdesign.fitting.comparison import comparable
 from bayesdesign.fitting.dataset import Dataset, prepared
@@ -32,7 +32,7 @@ from bayesdesign.simulation import notes
 from bayesdesign.simulation.scaling import possible_outcomes
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.data import Data
-from bayesdesign.spec.models import NEUTRAL, Analysis
+from bayesdesign.spec.models import Analysis
 
 _UNLIKE = (
     "Some models explain measures, such as reaction times, that others do not. Their likelihoods, BIC and AIC cannot "
@@ -40,11 +40,14 @@ _UNLIKE = (
 )
 
 
+def _flattened(data: Sequence[Any]) -> list[Any]:
+    return [each for item in data for each in (item if isinstance(item, list | tuple) else [item])]
+
+
 def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
     """Read data as a scenario says. They are paths, folders, patterns, DataFrames or simulations, or lists of them."""
     setup = loaded.setup
-    sources = [each for item in data for each in (item if isinstance(item, list | tuple) else [item])]
-    sources = [each.data if isinstance(each, Simulation) else each for each in sources]
+    sources = [each.data if isinstance(each, Simulation) else each for each in _flattened(data)]
     spec = loaded.written.scenario.data
     if spec is None:
         spec = validate(Data, compass.SUBJECT_DATA if sources and all(map(compass.holds_subjects, sources)) else {})
@@ -98,14 +101,15 @@ def _compass_scenario(sources: Sequence[Any], options: Options) -> Loaded:
 
 
 def pilot(scenario: ScenarioLike, *data: Any, model: str | None = None, **options: Unpack[Options]) -> results.Fit:
-    """Fit pilot data hierarchically, and declare each model (or ``model``) with that population as its prior."""
+    """Fit pilot data hierarchically, and declare each model (or ``model``) with that population as its prior.
+
+    Each group gets a declaration too. The fit is the fast one, unless the scenario has ``method: pymc``.
+    """
     written = read_scenario(scenario, options.get("set"), options.get("seed"))
     given = written.scenario
     if model is not None:
         require_known("model", model, given.models)
-    analysis = validate(
-        Analysis, given.analysis.document() | {"method": "pymc", "pooling": "hierarchical", "evidence": "bic"}
-    )
+    analysis = validate(Analysis, given.analysis.document() | {"pooling": "hierarchical", "evidence": "bic"})
     parts = {"analysis": analysis, "models": {model: given.models[model]} if model else given.models}
     parts |= {"goals": {}, "search": None, "sweep": None, "robustness": {}}
     return _fit(Session("pilot", options), Loaded(replace(written, scenario=given.model_copy(update=parts))), data)
@@ -114,9 +118,9 @@ def pilot(scenario: ScenarioLike, *data: Any, model: str | None = None, **option
 def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: bool = False) -> results.Fit:
     setup, is_pilot = loaded.setup, session.kind == "pilot"
     scenario, names = setup.scenario.document(), list(setup.models)
-    declared = dict(zip(names, (f"{name}_pilot.yaml" for name in distinct_file_names(names)))) if is_pilot else {}
     with loaded.written.places.blamed():
         dataset = dataset_of(loaded, data)
+        declarations = Declarations.of(loaded, dataset, source_of(_flattened(data))) if is_pilot else None
         compiled = [compile_model(model, dataset.task) for model in setup.models.values()]
         layouts = dict.fromkeys(each.layout for each in compiled)
         content = hashlib.sha256(b"".join(layout.pack(dataset.trials).tobytes() for layout in layouts)).hexdigest()
@@ -134,30 +138,20 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
             [dataset.task.labels, dataset.task.conditions, dataset.task.losses],
             [repr(dataset.outcomes), repr(dataset.responses)],
         ]
-        files = ["posteriors", *declared.values(), *[results.SUMMARY, results.SUBJECTS] * compass_layout]
+        declared = declarations.files.values() if declarations else []
+        files = ["posteriors", *declared, *[results.SUMMARY, results.SUBJECTS] * compass_layout]
         session.claim(loaded.written.name, identity, files)
         with session.working() as context:
             workers = context.workers.count()
             session.announce(fitting_seconds(setup, dataset, workers), workers, "`method: map` takes seconds.")
             fitted = fit_dataset(setup, dataset, context, select=not is_pilot)
-    found: dict[str, Any] = fitted.document | {
+            found = declarations.added_to(fitted, context) if declarations else fitted.document | {"declarations": {}}
+    found |= {
         "notes": notes.analysis_notes(setup) + [_UNLIKE] * (not is_pilot and not comparable(setup, names)),
         "compass_layout": compass_layout,
-        "declarations": declared,
     }
-    for name in declared:
-        entry, summary = scenario["models"][name], found["models"][name]
-        learner = loaded.found[entry["use"]].source
-        description = f"{name}, as estimated from {len(dataset.people)} pilot participants"
-        summary["declaration"] = {
-            "description": description,
-            "learner": learner,
-            **{key: entry[key] for key in ("response", "vary") if key in entry},
-        }
-        fitting = {
-            key: NEUTRAL if entry["fitting"][key] == NEUTRAL else used for key, used in summary["fitting"].items()
-        }
-        summary["declaration"] |= summary["population"]["prior"] | {"fitting": fitting}
+    if declarations:
+        found["notes"] += declarations.notes()
     in_files = not loaded.written.objects and all(isinstance(each, str | Path) for each in data)
     groups = " --set data.groups.file=GROUPS" * ("groups" in scenario.get("data", {}))
     command = f"bayesdesign {session.kind} resolved.yaml DATA{groups}" * in_files  # people's data are not copied

@@ -51,7 +51,8 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
     """Fit every model to everyone. With ``select``, also compare the models for the group, and test effects."""
     setup = dataset.settled(setup)
     fits, posteriors, models, trials, arviz_objects = {}, {}, {}, {}, {}
-    predictors = Predictors.of(dataset)
+    as_one = not select and setup.scenario.analysis.method == "pymc"  # a pilot's trace is the whole sample's population
+    predictors = Predictors.of(replace(dataset, groups=None, covariates={}) if as_one else dataset)
     found_effects: list[EffectFound] = []
     for name, model in setup.models.items():
         found, posterior, trace = _fit(setup, name, dataset, predictors, context)

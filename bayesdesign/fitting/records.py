@@ -2,12 +2,15 @@
 
 from typing import Literal
 
+from bayesdesign.inference.fits import RHAT
 from bayesdesign.scoring.estimates import Estimate, Mean, Share
 from bayesdesign.scoring.evidence import Calibrated
 from bayesdesign.scoring.record import Record, stored_as
 from bayesdesign.scoring.scores import FlagCounts, Plotted
 from bayesdesign.simulation.context import Document
+from bayesdesign.words import counted, listed
 
+LOW_ESS = 200  # of a population's posterior
 EffectKind = Literal["group", "covariate", "session", "condition"]
 
 
@@ -153,17 +156,38 @@ class Convergence(Record):
 
     rhat: float
     ess: float
-    divergences: int
+    divergences: int | None = None  # PyMC's
+
+    @property
+    def warning(self) -> str | None:
+        """Why the posterior cannot be relied on, if it cannot."""
+        faults = []
+        if not self.rhat <= RHAT:
+            faults.append(f"its largest R-hat was {self.rhat:.3f}")
+        if not self.ess >= LOW_ESS:
+            faults.append(f"its smallest effective sample size was {self.ess:.0f}")
+        if self.divergences:
+            faults.append(f"it had {counted(self.divergences, 'divergent transition')}")
+        return listed(faults) if faults else None
 
 
 class Population(Record):
     """What a hierarchical fit estimates."""
 
+    people: int | None = None  # format 1 has none
     parameters: dict[str, PopulationParameter]
     samples: dict[str, Plotted] = stored_as("_samples")  # a plot's title -> its draws
     correlations: dict[str, dict[str, Estimate]]
     diagnostics: Convergence
     prior: Document  # the same population, as a model's `sampling` and `correlations`
+
+
+class PilotGroup(Record):
+    """One group's population in a pilot."""
+
+    population: Population
+    declaration: Document
+    file: str
 
 
 class FittedModel(Record):
@@ -180,6 +204,7 @@ class FittedModel(Record):
     population: Population | None = None
     hierarchy: Hierarchy | None = None
     declaration: Document | None = None  # a pilot's
+    pilot_groups: dict[str, PilotGroup] | None = None
 
 
 class Scales(Record):

@@ -26,7 +26,7 @@ from bayesdesign.scoring.scorer import (
 from bayesdesign.scoring.scores import Headcount, PowerScore
 from bayesdesign.spec.base import Correlation, Name, People, Spec
 from bayesdesign.spec.models import PopulationSettings, Priors
-from bayesdesign.words import exact, listed, people
+from bayesdesign.words import correlation_phrases, exact, listed, people
 
 _TESTS = {  # by whether the study is paired, and whether the test is on ranks
     (False, False): "Welch's t test",
@@ -140,6 +140,8 @@ class GroupDifference(EffectGoal):
         for name, group in self.groups.items():
             if group.sampling:
                 yield f"In the {kind} {name}, {account.drawn(model, group.sampling)}."
+            if pairs := correlation_phrases(group.correlations or {}):
+                yield f"On the normal scale, the correlation in {name} was {listed(pairs)}."
 
 
 class _Scorer(EffectScorer):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TRIALS, SUMMARY, SUBJECTS = "tables/trials.csv", "Fitting_results.csv", "subjects"
+_DECLARED = "The sampling prior is the pilot's estimated population."
 _WHOLE = re.compile(r"(second_)?choice|state|outcome|response|reward|(feedback|magnitude)_\d+", re.IGNORECASE)
 
 
@@ -78,12 +79,9 @@ class Fit(Result[FitRecord]):
         for model, name in self._posterior_files().items():
             yield name, partial(self._write_posterior, model)
         for model, name in (self.record.declarations or {}).items():
-            yield (
-                name,
-                to_yaml(
-                    self.record.models[model].declaration, "The sampling prior is the pilot's estimated population."
-                ),
-            )
+            yield name, to_yaml(self.record.models[model].declaration, _DECLARED)
+            for group in (self.record.models[model].pilot_groups or {}).values():
+                yield group.file, to_yaml(group.declaration, _DECLARED)
         if self.record.compass_layout:
             yield from self._compass_files()
 

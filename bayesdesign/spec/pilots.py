@@ -2,6 +2,7 @@
 
 from typing import Annotated, Self
 
+import numpy as np
 from pydantic import Field, model_validator
 
 from bayesdesign.errors import InputError
@@ -52,4 +53,18 @@ class Pilot(Spec):
         if len(lengths) > 1 or 0 in lengths:
             problem = f"its lists of draws have {' and '.join(map(str, sorted(lengths)))} values."
             raise InputError(problem, "They need one length, above 0. Run `bayesdesign pilot` again.")
+        return self
+
+    @model_validator(mode="after")
+    def _possible_correlations(self) -> Self:
+        if not self.correlations:
+            return self
+        names = list(dict.fromkeys(name for each in self.correlations for name in each.between))
+        matrices = np.tile(np.eye(len(names)), (len(self.correlations[0].values), 1, 1))
+        for each in self.correlations:
+            i, j = (names.index(name) for name in each.between)
+            matrices[:, i, j] = matrices[:, j, i] = each.values
+        for draw in np.flatnonzero(np.linalg.eigvalsh(matrices)[:, 0] < -1e-9):
+            problem = f"the correlations of draw {draw + 1} cannot all hold at once."
+            raise InputError(problem, "Run `bayesdesign pilot` again.", ["correlations"])
         return self

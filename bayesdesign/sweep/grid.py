@@ -15,6 +15,7 @@ from bayesdesign.scoring.scorer import Scorer
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.base import validate
+from bayesdesign.spec.models import PopulationSettings
 
 _SWEPT = ("models", "goals", "designs", "measurement", "analysis")
 
@@ -33,7 +34,8 @@ class Cell:
         """Cells with the same key differ in their goals or models alone, so they can share simulated people."""
         scenario = self.setup.scenario
         fitting = {
-            name: entry.model_dump_json(exclude={"sampling", "correlations"}) for name, entry in scenario.models.items()
+            name: entry.model_dump_json(exclude=set(PopulationSettings.model_fields))
+            for name, entry in scenario.models.items()
         }
         scale = (self.setup.stretch, scenario.scale, scenario.data)
         return repr((scenario.designs[self.design], scenario.measurement, scenario.analysis, fitting, scale))

@@ -83,6 +83,24 @@ def _selection(selection: GroupSelection, settings: Document) -> Iterator[str]:
         )
 
 
+def _pilot(result: FitRecord) -> Iterator[str]:
+    settings, first = result.scenario["analysis"], next(iter(result.models.values()))
+    sampled = [] if settings["method"] == "pymc" else ["the whole sample"]
+    if first.pilot_groups:
+        sampled.append("each group on its own")
+    if sampled:
+        yield (
+            f"For {listed(sampled)}, the population's posterior was sampled by {settings['chains']} Gibbs chains of "
+            f"{settings['draws']:,} draws, with Metropolis steps on the exact likelihood."
+        )
+        yield (
+            "On the transformed scale, its means had normal priors with the median and spread of the fitting priors, "
+            "its standard deviations had half-t priors of that spread with 4 degrees of freedom, and each correlation "
+            "had a prior density proportional to one minus its square."
+        )
+    yield "The estimated population was kept as the distribution of parameters for planning."
+
+
 def fitting(result: FitRecord) -> list[str]:
     """The data, the models, how they were fitted, and how they and the groups were compared."""
     scenario = result.scenario
@@ -102,5 +120,5 @@ def fitting(result: FitRecord) -> list[str]:
             "correction for multiple tests."
         )
     if result.declarations:
-        closing.append("The estimated population was kept as the distribution of parameters for planning.")
+        closing += _pilot(result)
     return [" ".join(each) for each in (_sample(result), fitted, [*closing, software(result)])]

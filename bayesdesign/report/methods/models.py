@@ -10,7 +10,7 @@ from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import Spec
 from bayesdesign.spec.models import Priors
 from bayesdesign.stock import STOCK_RESPONSES
-from bayesdesign.words import exact, listed
+from bayesdesign.words import correlation_phrases, listed
 
 
 def _response(name: str, stored: str | None) -> str:
@@ -99,13 +99,23 @@ def introduced(entries: Document, stored: Mapping[str, Document]) -> list[str]:
 def correlations(entry: Document, changed: list[Document]) -> list[str]:
     """The correlations between parameters that both vary in some population."""
     populations = [entry["sampling"] | each for each in changed]
-    pairs = [
-        f"{exact(r)} between {first} and {second}"
-        for first, row in (entry.get("correlations") or {}).items()
-        for second, r in row.items()
-        if r and any(isinstance(each[first], dict) and isinstance(each[second], dict) for each in populations)
-    ]
+
+    def both_vary(first: str, second: str) -> bool:
+        return any(isinstance(each[first], dict) and isinstance(each[second], dict) for each in populations)
+
+    stated = (entry.get("correlations") or {}).items()
+    pairs = correlation_phrases({a: {b: r for b, r in row.items() if both_vary(a, b)} for a, row in stated})
     return [f"On the normal scale, the correlation was {listed(pairs)}."] if pairs else []
+
+
+def _keeps_correlations(scenario: Document, model: str) -> bool:
+    """Whether anyone is drawn with the model's own, and not with their group's."""
+    for goal in goals(scenario).values():
+        groups = goal.group_settings().values()
+        replaced = bool(groups) and all(group.correlations is not None for group in groups)
+        if model in goal.simulated_models(list(scenario["models"])) and not replaced:
+            return True
+    return False
 
 
 def used(scenario: Document) -> Document:
@@ -122,5 +132,6 @@ def drawn(scenario: Document, words: dict[str, Wording]) -> list[str]:
         if kept := still_used(entry["sampling"], changed):
             unless = ", unless stated otherwise below" if any(kept.keys() & each.keys() for each in changed) else ""
             sentences.append(f"Among people simulated from {name}{unless}, {words[name].drawn(kept)}.")
-        sentences += correlations(entry, changed)
+        if _keeps_correlations(scenario, name):
+            sentences += correlations(entry, changed)
     return sentences

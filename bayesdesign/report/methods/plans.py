@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bayesdesign.records.compass import CompassRecord, CompassRow
 from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report.answer import stated
-from bayesdesign.report.methods import designs, inference, models, variations
+from bayesdesign.report.methods import designs, inference, models, pilots, variations
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
@@ -79,6 +79,7 @@ def planning(result: EvaluationRecord) -> list[str]:
     paragraphs = [
         [opening, *models.introduced(models.used(scenario), models.settled(result)), *models.drawn(scenario, words)]
     ]
+    paragraphs[0] += pilots.origins(result)
     paragraphs += [[text] for text in designs.paragraphs(result.descriptions)]
     if result.search:
         paragraphs.append(list(variations.search(scenario["search"])))
@@ -89,13 +90,13 @@ def planning(result: EvaluationRecord) -> list[str]:
     for name, spec in result.goals.items():
         scores = {design: each[name] for design, each in result.designs.items()}
         sentences = _goal(f"The goal {name}", spec, next(iter(scores.values())), scenario, words)
-        paragraphs.append([*sentences, *_results("the result", spec, scores)])
+        paragraphs.append([*sentences, *pilots.assurance(spec, scenario), *_results("the result", spec, scores)])
     paragraphs += [list(_robustness(name, result)) for name in result.robustness or ()]
     if result.sweep:
         paragraphs.append(list(variations.sweep(result)))
     every = [score for each in result.designs.values() for score in each.values()]
     paragraphs.append([_intervals(every), _ASSUMED, software(result)])
-    return [" ".join(sentences) for sentences in paragraphs]
+    return [" ".join(sentences) for sentences in paragraphs if sentences]
 
 
 def _row(number: int, row: CompassRow) -> Iterator[str]:

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesdesign.fitting.records import PersonFit
-from bayesdesign.inference.fits import RHAT
 from bayesdesign.inference.group import INCONCLUSIVE
 from bayesdesign.records.fit import FitRecord
 from bayesdesign.report import answer, methods
-from bayesdesign.report.numbers import number, shown
+from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
-from bayesdesign.report.pages import effects
+from bayesdesign.report.pages import effects, population
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import flag_counts
 from bayesdesign.scoring.estimates import Estimate
@@ -30,7 +29,7 @@ def page(result: FitRecord) -> Page:
         Section("Estimates", [_fits(result), *_people(result), _intervals(result), _groups(result)]),
         Section("Effects", [*effects.items(result), effects.populations(result)]),
         Section("Models", [chosen, _selection(result)]),
-        Section("Population", list(_population(result))),
+        Section("Population", list(population.parts(result))),
         Section("Predictions", list(_predictive(result))),
         Section("Fit diagnostics", [Table("flags", "Flagged fits. Only failed ones give no estimate.", counts)]),
     ]
@@ -69,21 +68,7 @@ def _answer(result: FitRecord) -> Iterator[str]:
         method = "the fast hierarchical fit"
     yield f"Fitted {listed(models)} to {counted(people, 'person', 'people')} by {method}."
     yield from effects.answer(result)
-    for name, model in models.items():
-        if population := model.population:
-            spreads = listed(
-                f"{p} {number(v.mean.number)} (SD {number(v.sd.number)})" for p, v in population.parameters.items()
-            )
-            checks = population.diagnostics
-            yield f"Under {name}, the population's means are {spreads}."
-            doubtful = checks.rhat > RHAT or checks.divergences > 0
-            doubt = " Do not rely on it yet: raise analysis.tune, draws or target_accept." if doubtful else ""
-            yield (
-                f"Its largest R-hat is {checks.rhat:.3f} and its smallest ESS {checks.ess:.0f}, with "
-                f"{counted(checks.divergences, 'divergence')}.{doubt}"
-            )
-    for name, file in (result.declarations or {}).items():
-        yield f"To plan with the population of {name}, write `use:` with the path of {file} in the output folder."
+    yield from population.answer(result)
 
 
 def _fits(result: FitRecord) -> Table:
@@ -132,27 +117,6 @@ def _selection(result: FitRecord) -> Table:
     models = result.selection.models if result.selection else {}
     rows = [{"model": name} | {key: getattr(each, key) for key in keys} for name, each in models.items()]
     return Table("selection", "The models for the group. best_for counts people.", rows, brief=True)
-
-
-def _population(result: FitRecord) -> Iterator[Table | Figure]:
-    found = {name: model.population for name, model in result.models.items() if model.population}
-    rows = [
-        {"model": m, "parameter": name} | row.stored()
-        for m, each in found.items()
-        for name, row in each.parameters.items()
-    ]
-    caption = "The population, with 95% credible intervals. Separate fits overstate its SD."
-    yield Table("population", caption, rows, brief=True)
-    for model, each in found.items():
-        panels = [partial(estimates.density, values=draws, title=title) for title, draws in each.samples.items()]
-        yield Figure(f"population\n{model}", f"{model}: the population's posterior.", panels, (2.35, 1.9), 4)
-    rows = [
-        {"model": model, "parameter": first, "with": second, "correlation": r}
-        for model, each in found.items()
-        for first, others in each.correlations.items()
-        for second, r in others.items()
-    ]
-    yield Table("correlations", "The parameters' correlations in the population, on the normal scale.", rows)
 
 
 def _people(result: FitRecord) -> Iterator[Figure]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from bayesdesign.planning.findings import Scores
 from bayesdesign.records.evaluation import EvaluationRecord
 from bayesdesign.report import answer, methods, tables
+from bayesdesign.report.methods import pilots
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
 from bayesdesign.report.plots import behaviour, choices, designs, estimates, scores
@@ -77,7 +78,13 @@ def page(result: EvaluationRecord) -> Page:
     paragraphs = methods.planning(result)
     title = result.title
     return Page(
-        title, answer.answer(result), sections, notes, paragraphs, methods.references(paragraphs), result.command
+        title,
+        [*answer.answer(result), *pilots.answer(result)],
+        sections,
+        notes,
+        paragraphs,
+        methods.references(paragraphs),
+        result.command,
     )
 
 

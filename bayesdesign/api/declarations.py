@@ -1,0 +1,89 @@
+"""The declarations that a pilot writes: for each model, one for everyone and one for each group."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from bayesdesign.files.disk import distinct_file_names
+from bayesdesign.files.scenarios import Loaded
+from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.people import Fitted
+from bayesdesign.fitting.pilot import PilotFit, declared_groups
+from bayesdesign.fitting.pooling import FEWEST_PEOPLE
+from bayesdesign.results.simulation import Simulation
+from bayesdesign.scoring.record import plain
+from bayesdesign.simulation.context import Context, Document
+from bayesdesign.spec.models import NEUTRAL
+from bayesdesign.words import listed
+
+MOST_NAMED = 3  # files in a declaration's source
+
+
+def source_of(sources: Sequence[Any]) -> str:
+    """Where data came from, without the folders that lead there."""
+    names = []
+    for each in sources:
+        if isinstance(each, str | PathLike):
+            names.append(Path(each).absolute().name)
+        else:
+            names.append("simulated data" if isinstance(each, Simulation) else "a DataFrame")
+    names = list(dict.fromkeys(names))
+    return listed(names) if len(names) <= MOST_NAMED else f"{len(sources):,} files"
+
+
+@dataclass(frozen=True)
+class Declarations:
+    """``files`` has a name for each model and group. The group None is everyone."""
+
+    loaded: Loaded
+    dataset: Dataset
+    source: str
+    files: dict[tuple[str, str | None], str]
+
+    @classmethod
+    def of(cls, loaded: Loaded, dataset: Dataset, source: str) -> "Declarations":
+        """Those that a pilot of these data will write."""
+        keys = [(model, group) for group in (None, *declared_groups(dataset)) for model in loaded.setup.models]
+        stems = distinct_file_names([model if group is None else f"{model}_{group}" for model, group in keys])
+        return cls(loaded, dataset, source, {key: f"{stem}_pilot.yaml" for key, stem in zip(keys, stems)})
+
+    def added_to(self, fitted: Fitted, context: Context) -> Document:
+        """The fit's findings, with the populations and their declarations."""
+        found, setup = fitted.document, self.dataset.settled(self.loaded.setup)
+        with context.progress.task("Sampling populations", len(self.files)) as advance:
+            for (model, group), file in self.files.items():
+                trace = fitted.posteriors.get(model) if group is None else None
+                population, settings = PilotFit(setup, model, self.dataset, self.source).estimate(group, trace)
+                summary = found["models"][model]
+                declaration = self._declaration(model, settings, summary["fitting"])
+                declared = {"population": plain(population), "declaration": declaration}
+                if group is None:
+                    summary |= declared
+                    found.setdefault("declarations", {})[model] = file
+                else:
+                    summary.setdefault("pilot_groups", {})[group] = declared | {"file": file}
+                advance(1)
+        return found
+
+    def _declaration(self, model: str, settings: Document, fitting: Document) -> Document:
+        entry, pilot = self.loaded.setup.scenario.models[model].document(), settings["pilot"]
+        among = f" in the group {pilot['group']}" if "group" in pilot else ""
+        return {
+            "description": f"{model}, as estimated from {pilot['participants']} pilot participants{among}",
+            "learner": self.loaded.found[entry["use"]].source,
+            **{key: entry[key] for key in ("response", "vary") if key in entry},
+            "sampling": settings["sampling"],
+            "correlations": settings["correlations"],
+            "fitting": {key: NEUTRAL if entry["fitting"][key] == NEUTRAL else used for key, used in fitting.items()},
+            "pilot": pilot,
+        }
+
+    def notes(self) -> list[str]:
+        """On the groups that have none."""
+        groups = dict.fromkeys(self.dataset.groups or ())
+        small = [group for group in groups if group not in declared_groups(self.dataset)]
+        if len(groups) < 2 or not small:
+            return []
+        return [f"No population is written for {listed(small, 'or')}: a group needs {FEWEST_PEOPLE} people with data."]

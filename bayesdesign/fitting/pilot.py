@@ -1,0 +1,115 @@
+"""A pilot's populations, for everyone and for each group, each with the uncertainty that a plan draws from."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bayesdesign.errors import InputError
+from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.pooling import FEWEST_PEOPLE
+from bayesdesign.fitting.population import PopulationPosterior, summarise
+from bayesdesign.fitting.records import Population
+from bayesdesign.hierarchy.likelihood import Likelihood
+from bayesdesign.hierarchy.population import fit_population
+from bayesdesign.hierarchy.study import Study
+from bayesdesign.inference.analysis import fitter_for
+from bayesdesign.model.draws import Draws, seed_for
+from bayesdesign.model.trials import Array
+from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.setup import Setup
+from bayesdesign.spec.models import Analysis
+from bayesdesign.spec.pilots import CorrelationDraws, ParameterDraws, Pilot, PilotScale
+
+MOST_DRAWS, FEWEST_DRAWS = 400, 100  # in a declaration
+MOST_NUMBERS = 12_000  # beyond which a model with many parameters gets fewer draws, so that its file loads quickly
+TOWARDS_ZERO = 0.999  # keeps drawn correlations possible together once they are rounded
+
+
+class Estimated(NamedTuple):
+    """A population, and the same as a declaration's ``sampling``, ``correlations`` and ``pilot``."""
+
+    population: Population
+    settings: Document
+
+
+def declared_groups(dataset: Dataset) -> list[str]:
+    """The groups that get a population of their own."""
+    if len(set(dataset.groups or ())) < 2:
+        return []
+    scored = dataset.trials.scored.any(axis=1)
+    sizes = Counter(group for group, has_trials in zip(dataset.groups or (), scored) if has_trials)
+    return [group for group, size in sizes.items() if size >= FEWEST_PEOPLE]
+
+
+@dataclass(frozen=True)
+class PilotFit:
+    """One model on a pilot's data. ``source`` says in words where they came from."""
+
+    setup: Setup
+    name: str
+    dataset: Dataset
+    source: str
+
+    def estimate(self, group: str | None = None, trace: Any = None) -> Estimated:
+        """One group's population or everyone's, from PyMC's trace if there is one."""
+        dataset, model = self.dataset, self.setup.models[self.name]
+        members = np.flatnonzero([group is None or own == group for own in dataset.groups or dataset.people])
+        trials, seed = dataset.trials[members], seed_for(self.setup.scenario.seed, "pilot", self.name, group or "")
+        fitter = fitter_for(model, dataset.task, Analysis())
+        separate = fitter(trials, fitter.layout.pack(trials), Draws(seed, 0, len(members)))
+        if trace is not None:
+            posterior = PopulationPosterior.of_trace(model, trace)
+        else:
+            likelihood = Likelihood.of(model, dataset.task)
+            study = Study.of(likelihood, likelihood.layout.pack(trials), separate.ok)
+            if (fitted := fit_population(study, np.ones((len(members), 1)))) is None:
+                who = "the pilot" if group is None else f"the group {group!r}"
+                problem = f"no population could be fitted to {who}, with {len(study.people)} people to analyse."
+                raise InputError(problem, "Add people, or fix some parameters under fitting.", ("models", self.name))
+            posterior = PopulationPosterior.by_gibbs(fitted, self.setup.scenario.analysis, seed)
+        population = summarise(model, posterior, separate.estimates[separate.ok])
+        outcomes, responses = dataset.outcomes, dataset.responses
+        parameters, correlations = _draws(population, posterior)
+        pilot = Pilot(
+            source=self.source,
+            group=group,
+            participants=int(separate.ok.sum()),
+            scale=PilotScale(outcomes=(outcomes.zero, outcomes.one), responses=(responses.zero, responses.one)),
+            warning=posterior.diagnostics.warning,
+            parameters=parameters,
+            correlations=correlations,
+        )
+        return Estimated(population, population.prior | {"pilot": pilot.document()})
+
+
+def _draws(
+    population: Population, posterior: PopulationPosterior
+) -> tuple[dict[str, ParameterDraws], tuple[CorrelationDraws, ...]]:
+    """Some of the posterior's draws, moved so that each mu and sigma has the mean of them all."""
+    total, size = posterior.mu.shape
+    count = np.clip(MOST_NUMBERS // (size * (size + 3) // 2), FEWEST_DRAWS, MOST_DRAWS)
+    kept = np.linspace(0, total - 1, min(count, total)).astype(int)
+    parameters = {}
+    for name, mu, sigma in zip(population.parameters, posterior.mu[kept].T, posterior.sigma[kept].T):
+        prior = population.prior["sampling"][name]
+        parameters[name] = ParameterDraws(
+            estimate=(prior["mu"], prior["sigma"]),
+            mu=_written(mu - mu.mean() + prior["mu"], ".5g"),
+            sigma=_written(sigma / sigma.mean() * prior["sigma"], ".3g"),
+        )
+    correlations = tuple(
+        CorrelationDraws(
+            between=(first, second),
+            estimate=population.prior["correlations"][first][second],
+            values=_written(TOWARDS_ZERO * posterior.correlations[kept, i, j], ".4f"),
+        )
+        for (i, first), (j, second) in combinations(enumerate(population.parameters), 2)
+    )
+    return parameters, correlations
+
+
+def _written(values: Array, form: str) -> tuple[float, ...]:
+    return tuple(float(format(value, form)) for value in values)
