@@ -7,6 +7,7 @@ from scipy import special, stats
 
 import bayesdesign as bd
 from bayesdesign.fitting import effects, pooling
+from bayesdesign.hierarchy import testing
 from tests.helpers import PUBLIC_DATA, needs_public_data
 
 REVERSAL = {"reversal": {"trials": 120, "reversals": 5, "reward_probability": 0.8}}
@@ -178,6 +179,13 @@ def test_a_failed_fit_gives_no_result(groups, monkeypatch, pools):
     assert not any("p" in each for each in [*result["effects"], *result["groups"]])
     assert "The hierarchical fit of rw failed" in repr(result) and "could not be drawn" not in result.report()
     assert result["models"]["rw"]["fits"]["failed"] == (60 if pools == "hierarchical" else 0)
+
+
+def test_a_test_that_disowns_its_own_estimate_gives_no_result(groups, monkeypatch):
+    monkeypatch.setattr(effects, "hierarchical_test", lambda *_: testing.Tested(5.0, 58.0))
+    result = bd.fit(RW, groups[0])
+    assert [each["problem"] for each in result["effects"]] == [effects.UNSTABLE] * 2
+    assert "p" not in result["groups"][0] and "2 effects could not be tested" in text(result)
 
 
 def test_effects_are_saved_and_a_groups_name_stays_text(groups, tmp_path):

@@ -38,7 +38,7 @@ def with_sessions(tables: list[RoleReader], rows: list[Trials]) -> tuple[list[st
 
 def session_numbers(trials: Trials) -> Array:
     """Each trial's session. Without a session column, all are in the first."""
-    return trials.columns.get(SESSION, np.zeros(trials.type.shape, int))
+    return trials.columns.get(SESSION, np.broadcast_to(0, trials.type.shape))
 
 
 def split_sessions(trials: Trials, labels: list[str], steps: int) -> tuple[Trials, dict[str, Array]]:

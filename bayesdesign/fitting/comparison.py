@@ -139,7 +139,9 @@ def compare_groups(
             masks = {group: mask & each.ok & np.isfinite(column) for group, mask in members.items()}
             prior = setup.models[model].free.get(name)
             within = (prior.lower, prior.upper) if prior else intervals.apparent_range(column[np.isfinite(column)])
-            means = {group: _mean(column[mask], separate, within) for group, mask in masks.items()}
+            means: dict[str, Mean | float | None] = {
+                group: _mean(column[mask], separate, within) for group, mask in masks.items()
+            }
             test: dict[str, float | None] = {}
             if len(masks) == 2 and (effect := tested.get((model, name))):
                 test = {"t": effect.t, "df": effect.df, "p": effect.p}

@@ -26,6 +26,8 @@ from bayesdesign.simulation.setup import Setup
 MOST_WORK = 4e6  # effects x trials x nodes, beyond which inverting every test would take more than a few seconds
 FAILED = "the hierarchical fit failed"
 FAILED_UNDER_NULL = "the hierarchical fit without this effect failed"
+UNSTABLE = "the hierarchical fit is unstable, as when the data say little about some parameter"
+MOST_DRIFT = 1.0  # the largest t of a test against the estimate itself, which is 0 if both fits find one optimum
 _NO_ESTIMATE = Estimate(value=None, interval=None)
 
 
@@ -45,7 +47,7 @@ def analyse(
         return Analysed()
     scored = {session: dataset.trials.scored & mask for session, mask in dataset.sessions.items()}
     scored = scored or {"": dataset.trials.scored}
-    present = {session: mask.any(axis=1) for session, mask in scored.items()}
+    present = {session: mask.sum(axis=1) > 0 for session, mask in scored.items()}
     asked, tests = questions(setup, name, fits, predictors, present), analysis.test == "hierarchical"
     if analysis.pooling == "none" and not (tests and (asked or dataset.covariates)):
         return Analysed()
@@ -121,11 +123,14 @@ class _Tester:
         tested = hierarchical_test(self.study, self.predictors, effect)
         if math.isnan(tested.t):
             return found.model_copy(update={"problem": FAILED_UNDER_NULL})
-        if self.inverts:
-            interval = effect_interval(self.fitted, self.predictors, effect)
-        else:
-            interval = interpolated_interval(self.fitted, self.predictors, effect, tested)
         value = effect.value(self.study.likelihood, self.fitted.solution.means)
+        if not abs(hierarchical_test(self.study, self.predictors, replace(effect, null=value)).t) < MOST_DRIFT:
+            return found.model_copy(update={"problem": UNSTABLE})
+        interval = math.nan, math.nan
+        if not self.inverts:
+            interval = interpolated_interval(self.fitted, self.predictors, effect, tested)
+        if np.isnan(interval).any():
+            interval = effect_interval(self.fitted, self.predictors, effect)
         found = found.model_copy(update={"estimate": Estimate(value=value, interval=list(interval))})
         return found.model_copy(update={"t": tested.t, "df": tested.df, "p": tested.p}) if tests else found
 

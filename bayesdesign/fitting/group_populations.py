@@ -21,7 +21,7 @@ def described(fitted: Pooled, predictors: Predictors, sessions: list[str]) -> li
     study, solution = fitted.study, fitted.solution
     scales, rows = list(study.likelihood.scales.items()), []
     for (g, group), session in product(enumerate(predictors.groups), range(study.sessions)):
-        people = np.count_nonzero(solution.predictors[study.person[study.session == session], g])
+        people = int(solution.predictors[study.person[study.session == session], g].sum())
         if people < SMALLEST_GROUP:
             continue
         for column, (name, scale) in enumerate(scales, start=session * study.size):

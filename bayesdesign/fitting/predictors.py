@@ -30,7 +30,7 @@ class Predictors:
     @classmethod
     def of(cls, dataset: Dataset) -> "Predictors":
         """The predictors that can be told apart among the people who have a scored trial."""
-        complete, dropped = dataset.trials.scored.any(axis=1), {}
+        complete, dropped = dataset.trials.scored.sum(axis=1) > 0, {}
         for name, values in dataset.covariates.items():
             known = complete & ~np.isnan(values)
             if len(np.unique(values[known])) < 2:

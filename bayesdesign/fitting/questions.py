@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations, product
 from typing import NamedTuple
 
-import numpy as np
-
 from bayesdesign.fitting.predictors import SMALLEST_GROUP, Predictors
 from bayesdesign.fitting.records import EffectKind
 from bayesdesign.goals.mean_effect import MeanEffect
@@ -129,7 +127,7 @@ def _obstacle(cells: Sequence[Cell], predictors: Predictors, present: dict[str, 
     """A group that the effect rests on, and that has too few people in a session."""
     for cell, (k, group) in product(cells, enumerate(predictors.groups)):
         session, attended = list(present.items())[cell.session]
-        size = np.count_nonzero(predictors.rows[predictors.complete & attended, k])
+        size = int(predictors.rows[predictors.complete & attended, k].sum())
         if cell.predictors[k] and size < SMALLEST_GROUP:
             who = f"the group {group} has" if len(predictors.groups) > 1 else "there are data from"
             where = f" in session {session}" if len(present) > 1 else ""

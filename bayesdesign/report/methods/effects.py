@@ -41,6 +41,7 @@ def tests(result: FitRecord) -> Iterator[str]:
         "Effects were estimated in one hierarchical model of everyone, fitted by marginal likelihood, in which "
         f"people's parameters were jointly normal on the logit or log scale{means}."
     )
+    yield "The fitting priors gave that scale, and weak priors on the population's means and covariance."
     if len(first.sessions) > 1:
         yield "People had their own parameters in each session, and those who missed a session were kept."
     for name, reason in first.dropped.items():
