@@ -15,6 +15,7 @@ from bayesdesign.designs.schedule import measured
 from bayesdesign.engine.workers import open_workers
 from bayesdesign.model.draws import Draws
 from benchmarks import baseline
+from benchmarks.bayes import bayes, bayes_accuracy, information
 from benchmarks.measure import Rows, command, pipeline_of, ratio, seconds
 from benchmarks.tasks import tasks
 
@@ -159,7 +160,21 @@ def pymc_goal() -> Rows:
 
 BENCHMARKS = {
     each.__name__: each
-    for each in (start, fits, softmax, tasks, power, cores, runs, hierarchical, pymc_goal, heat_maps)
+    for each in (
+        start,
+        fits,
+        softmax,
+        tasks,
+        bayes,
+        bayes_accuracy,
+        information,
+        power,
+        cores,
+        runs,
+        hierarchical,
+        pymc_goal,
+        heat_maps,
+    )
 }
 
 if __name__ == "__main__":

@@ -19,7 +19,11 @@ def unread_columns(materials: Materials) -> list[str]:
 
 def _ignored_shapes(setup: Setup) -> list[str]:
     shaped = [name for model in setup.models.values() for name, prior in model.free.items() if not prior.flat]
-    if setup.scenario.analysis.method != "mle" or not shaped:
+    goals = setup.scenario.goals.values()
+    fits_nothing = goals and not any(goal.fitted_models(list(setup.models)) for goal in goals)
+    analysis = setup.scenario.analysis
+    only_pools = analysis.pooling == "hierarchical" and not goals
+    if analysis.method != "mle" or only_pools or not shaped or fits_nothing:
         return []
     names = ", ".join(dict.fromkeys(shaped))
     return [

@@ -15,24 +15,33 @@ from bayesdesign.model.priors import Prior
 COEFFICIENTS = ("intercept", "slope")
 _FAR_BOUND = 3.0  # in SDs from a coefficient's prior mean
 _VAGUE = 50.0  # the least ratio of the 99th to the 1st percentile of sd's prior
+_FEW = 3  # with fewer degrees of freedom the residuals say little, so sd is drawn from about its prior
+_BLIND_WIDTH = 1.3  # of log sd, in that case
 _TAIL = 0.03  # how much heavier than a normal's the tails of log sd are drawn
 
 
 def suits(name: str, prior: Prior) -> bool:
-    """Whether the draw would be near the posterior: a coefficient's prior must be normal, and sd's must be vague."""
-    if prior.fixed:
-        return False
-    if name == "sd":
-        return bool(prior.quantile(0.99) > _VAGUE * prior.quantile(0.01))
-    if prior.family not in ("Normal", "TruncatedNormal"):
-        return False
-    mu, sigma = _bell(prior)
-    return min(mu - prior.lower, prior.upper - mu) >= _FAR_BOUND * sigma
+    """Whether the draw would be near the posterior. That of sd ignores its prior, which must therefore be vague."""
+    return not prior.fixed and (name != "sd" or bool(prior.quantile(0.99) > _VAGUE * prior.quantile(0.01)))
 
 
-def _bell(prior: Prior) -> tuple[float, float]:
-    arguments = dict(prior.arguments)
-    return arguments.get("mu", 0.0), arguments.get("sigma", 1.0)
+class _Bell(NamedTuple):
+    """A normal distribution that stands in for a coefficient's prior, and the prior's bounds."""
+
+    centre: float
+    width: float
+    lower: float
+    upper: float
+
+    @classmethod
+    def of(cls, prior: Prior) -> "_Bell":
+        """The prior itself if it is normal with far bounds, and otherwise one that is somewhat wider."""
+        if prior.family in ("Normal", "TruncatedNormal"):
+            mu, sigma = dict(prior.arguments).get("mu", 0.0), dict(prior.arguments).get("sigma", 1.0)
+            if min(mu - prior.lower, prior.upper - mu) >= _FAR_BOUND * sigma:
+                return cls(mu, sigma, prior.lower, prior.upper)
+        low, median, high = prior.quantile(np.array([0.025, 0.5, 0.975])).tolist()
+        return cls(median, (high - low) / 2.5, prior.lower, prior.upper)
 
 
 def _log_prior(prior: Prior, x: Any) -> Any:
@@ -50,22 +59,23 @@ class _Solution(NamedTuple):
 class _Ridge:
     """The regression of what is left of the responses when each coefficient is at its centre."""
 
-    def __init__(self, gram: Any, centres: list[Any], widths: dict[int, float]) -> None:
-        self.gram, self.widths = gram, widths
+    def __init__(self, gram: Any, centres: list[Any], bells: dict[int, _Bell]) -> None:
+        self.gram, self.bells = gram, bells
         self.pull = [gram[j][2] - gram[j][0] * centres[0] - gram[j][1] * centres[1] for j in range(3)]
         self.squares = self.pull[2] - self.pull[0] * centres[0] - self.pull[1] * centres[1]
 
     def solve(self, variance: Any, scores: dict[int, Any] | None = None) -> _Solution:
         """The coefficients' posterior mean, or with ``scores`` a draw: the last one first, then the other given it."""
-        precision = {j: self.gram[j][j] + variance / width**2 for j, width in self.widths.items()}
-        pull = {j: self.pull[j] for j in self.widths}
-        if len(self.widths) == 2:
+        precision = {j: self.gram[j][j] + variance / bell.width**2 for j, bell in self.bells.items()}
+        pull = {j: self.pull[j] for j in self.bells}
+        if len(self.bells) == 2:
             share = self.gram[0][1] / precision[0]
             precision[1], pull[1] = precision[1] - share * self.gram[0][1], pull[1] - share * pull[0]
         shifts: dict[int, Any] = {}
         volume: Any = 1.0
-        for j in reversed(self.widths):
+        for j, bell in reversed(self.bells.items()):
             mean = (pull[j] - sum(self.gram[j][k] * shift for k, shift in shifts.items())) / precision[j]
+            mean = np.clip(mean, bell.lower - bell.centre, bell.upper - bell.centre)
             spread = np.sqrt(variance / precision[j])
             shifts[j] = mean + spread * scores[j] if scores else mean
             volume = volume * spread
@@ -74,14 +84,16 @@ class _Ridge:
     def residual_squares(self, variance: Any) -> Any:
         """At the coefficients' posterior mean."""
         shifts = self.solve(variance).shifts
-        return self.squares - sum(s * (self.pull[j] + s * variance / self.widths[j] ** 2) for j, s in shifts.items())
+        fitted = sum(shifts[j] * shifts[k] * self.gram[j][k] for j in shifts for k in shifts)
+        return self.squares + fitted - 2 * sum(shifts[j] * self.pull[j] for j in shifts)
 
 
 def propose(gram: Any, priors: dict[str, Prior], known: dict[str, Any], scores: dict[str, Any]) -> Proposal:
     """``gram`` has the sums of products of (1, prediction, response). ``scores`` names the parameters to draw."""
     drawn = {j: name for j, name in enumerate(COEFFICIENTS) if name in scores}
-    centres = [_bell(priors[name])[0] if name in scores else known[name] for name in COEFFICIENTS]
-    ridge = _Ridge(gram, centres, {j: _bell(priors[name])[1] for j, name in drawn.items()})
+    bells = {j: _Bell.of(priors[name]) for j, name in drawn.items()}
+    centres = [bells[j].centre if j in bells else known[name] for j, name in enumerate(COEFFICIENTS)]
+    ridge = _Ridge(gram, centres, bells)
     values: dict[str, Any] = {}
     stretch: Any = 1.0  # the derivative of sd by its score
     if "sd" in scores:
@@ -90,8 +102,10 @@ def propose(gram: Any, priors: dict[str, Prior], known: dict[str, Any], scores: 
         variance = np.clip(ridge.squares / freedom, least, most)
         for _ in range(2):
             variance = np.clip(ridge.residual_squares(variance) / freedom, least, most)
-        width = 1 / np.sqrt(2 * freedom)
-        values["sd"] = np.sqrt(variance) * np.exp(width * (width + score + _TAIL * score * score * score))
+        few = freedom < _FEW
+        width = np.where(few, _BLIND_WIDTH, 1 / np.sqrt(2 * np.maximum(freedom - 1, 1.0)))
+        centre = np.where(few, float(priors["sd"].quantile(0.3)), np.sqrt(variance) * np.exp(width * width))
+        values["sd"] = centre * np.exp(width * (score + _TAIL * score * score * score))
         stretch = values["sd"] * width * (1 + 3 * _TAIL * score * score)
     sd = values["sd"] if "sd" in scores else known["sd"]
     solution = ridge.solve(sd * sd, {j: scores[name] for j, name in drawn.items()})

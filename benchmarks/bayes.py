@@ -1,0 +1,99 @@
+"""The fast posterior: its cost beside maximum likelihood, its accuracy against PyMC, and the information goal."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+import bayesdesign as bd
+from bayesdesign.engine.workers import open_workers
+from bayesdesign.files.models import stock_models
+from bayesdesign.files.scenarios import Loaded, read_scenario
+from bayesdesign.model.draws import Draws
+from bayesdesign.model.trials import Array, Task
+from benchmarks.measure import Rows, pipeline_of, ratio
+
+REVERSAL = {"reversal": {"trials": 100, "reverse_every": 20, "reward_probability": 0.8}}
+SINGLE_CUES = {"notation": "20A+/5A-/5B+/20B- | 5A+/20A-/20B+/5B-"}
+COMPOUNDS = {"notation": "20A+/5A-/15B-/10AB+ | 15A-/20B+/15AB-"}
+OWN_TASKS = {"two_step_hybrid": {"two_step": {"trials": 100}}, "go_no_go": {"go_no_go": {"trials": 120}}}
+BAYES = {"method": "bayes", "evidence": "marginal"}
+PYMC = {"method": "pymc", "evidence": "smc", "chains": 2}
+
+
+def scenario_of(name: str, analysis: dict[str, Any]) -> dict[str, Any]:
+    """A stock model on about 100 trials of a task that suits it."""
+    models = {"models": {"m": {"use": name}}}
+    model = Loaded(read_scenario(models)).setup.models["m"]
+    cues = COMPOUNDS if model.suits(Task(("A", "B"), ((0,), (1,), (0, 1)))) else SINGLE_CUES
+    design = OWN_TASKS.get(name, REVERSAL if model.response.choices else cues)
+    return models | {"designs": {"d": design}, "analysis": analysis}
+
+
+def _cpu_seconds(function: Callable[[], object]) -> float:
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        function()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def _per_person(name: str, analysis: dict[str, Any], people: int) -> float:
+    """The fit alone, without simulating."""
+    made = pipeline_of(scenario_of(name, analysis), "d", "m")
+    fitter, trials = made.fitters["m"], made.simulate(0, people)[1]
+    with open_workers(1, None, print):
+        return _cpu_seconds(partial(fitter, trials, fitter.layout.pack(trials), Draws(0, 0, people))) / people
+
+
+def bayes() -> Rows:
+    for name in stock_models():
+        people = 2000 if name in ("rw", "rw_softmax") else 300
+        ours, point = _per_person(name, BAYES, people), _per_person(name, {}, people)
+        yield (
+            f"`bayes`, `{name}`, per person",
+            f"{1e3 * ours:.3f} ms",
+            f"{1e3 * point:.3f} ms by mle",
+            ratio(ours, point),
+        )
+
+
+def information() -> Rows:
+    for about in (["alpha", "beta"], ["alpha"]):
+        goals = {"g": {"type": "information", "parameters": about}}
+        scenario = scenario_of("rw_softmax", {}) | {"goals": goals, "simulations": 20_000}
+        evaluate = partial(bd.evaluate, scenario, workers=1, progress=False)
+        score = evaluate().designs["d"]["g"]
+        found = f"{score['value']:.3f} +- {score['interval'][1] - score['value']:.3f} nats"
+        yield (
+            f"Information about {' and '.join(about)}, 20,000 people",
+            f"{_cpu_seconds(evaluate):.2f} s, {found}",
+            "",
+            "",
+        )
+
+
+class Gaps(NamedTuple):
+    """Each person's distance from PyMC."""
+
+    means: Array  # the largest over parameters, in posterior SDs
+    log_evidence: Array
+
+
+def against_pymc(name: str, people: int) -> Gaps:
+    """A plan's fits of the same simulated people by bayes, and by NUTS and SMC."""
+    fast, exact = (pipeline_of(scenario_of(name, each), "d", "m")(0, people).fits["m"] for each in (BAYES, PYMC))
+    assert exact.errors is not None
+    free = [exact.names.index(parameter) for parameter in exact.free]
+    means = (abs(fast.estimates - exact.estimates) / exact.errors)[:, free].max(axis=1)
+    return Gaps(means, abs(fast.log_evidence - exact.log_evidence))
+
+
+def bayes_accuracy() -> Rows:
+    for name in stock_models():
+        gaps = against_pymc(name, 20)
+        close = f"{np.mean(gaps.means < 0.2):.0%} within 0.2 SD of NUTS"
+        yield f"`bayes`, `{name}`, 20 people", close, f"{np.mean(gaps.log_evidence < 0.5):.0%} within 0.5 of SMC", ""
