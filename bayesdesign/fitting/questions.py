@@ -90,8 +90,9 @@ def _subjects(setup: Setup, name: str, fits: Fits) -> list[_Subject]:
         for first, second in _pairs(structure.of_base(base)):
             if first in fits.free or second in fits.free:
                 subjects.append(_Subject(f"{first} - {second}", ("condition",), 0.0))
+    first_model = next(iter(setup.models))
     for goal in setup.scenario.goals.values():
-        if isinstance(goal, MeanEffect) and (goal.fit_with or goal.model or name) == name:
+        if isinstance(goal, MeanEffect) and (goal.fit_with or goal.model or first_model) == name:
             subjects = _with_planned(subjects, goal)
     return subjects
 
