@@ -50,12 +50,14 @@ class Declarations:
         return cls(loaded, dataset, source, {key: f"{stem}_pilot.yaml" for key, stem in zip(keys, stems)})
 
     def added_to(self, fitted: Fitted, context: Context) -> Document:
-        """The fit's findings, with the populations and their declarations."""
+        """The fit's findings, with the populations and their declarations. The fit gains any new posterior."""
         found, setup = fitted.document, self.dataset.settled(self.loaded.setup)
         with context.progress.task("Sampling populations", len(self.files)) as advance:
             for (model, group), file in self.files.items():
                 trace = fitted.posteriors.get(model) if group is None else None
-                population, settings = PilotFit(setup, model, self.dataset, self.source).estimate(group, trace)
+                population, settings, draws = PilotFit(setup, model, self.dataset, self.source).estimate(group, trace)
+                if draws:
+                    fitted.posteriors[model] = draws
                 summary = found["models"][model]
                 declaration = self._declaration(model, settings, summary["fitting"])
                 declared = {"population": plain(population), "declaration": declaration}

@@ -9,6 +9,7 @@ import numpy as np
 
 from bayesdesign.errors import InputError
 from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.pilot_draws import PilotDraws
 from bayesdesign.fitting.pooling import FEWEST_PEOPLE
 from bayesdesign.fitting.population import PopulationPosterior, summarise
 from bayesdesign.fitting.records import Population
@@ -33,14 +34,15 @@ class Estimated(NamedTuple):
 
     population: Population
     settings: Document
+    draws: PilotDraws | None  # of everyone, unless PyMC has them
 
 
 def declared_groups(dataset: Dataset) -> list[str]:
     """The groups that get a population of their own."""
-    if len(set(dataset.groups or ())) < 2:
+    if not dataset.groups or len(set(dataset.groups)) < 2:
         return []
-    scored = dataset.trials.scored.any(axis=1)
-    sizes = Counter(group for group, has_trials in zip(dataset.groups or (), scored) if has_trials)
+    scored = np.flatnonzero(dataset.trials.scored.any(axis=1))
+    sizes = Counter(dataset.groups[person] for person in scored)
     return [group for group, size in sizes.items() if size >= FEWEST_PEOPLE]
 
 
@@ -60,6 +62,7 @@ class PilotFit:
         trials, seed = dataset.trials[members], seed_for(self.setup.scenario.seed, "pilot", self.name, group or "")
         fitter = fitter_for(model, dataset.task, Analysis())
         separate = fitter(trials, fitter.layout.pack(trials), Draws(seed, 0, len(members)))
+        draws = None
         if trace is not None:
             posterior = PopulationPosterior.of_trace(model, trace)
         else:
@@ -70,6 +73,10 @@ class PilotFit:
                 problem = f"no population could be fitted to {who}, with {len(study.people)} people to analyse."
                 raise InputError(problem, "Add people, or fix some parameters under fitting.", ("models", self.name))
             posterior = PopulationPosterior.by_gibbs(fitted, self.setup.scenario.analysis, seed)
+            if group is None:
+                draws = PilotDraws.of(
+                    posterior, likelihood, separate.estimated, [dataset.people[i] for i in study.rows]
+                )
         population = summarise(model, posterior, separate.estimates[separate.ok])
         outcomes, responses = dataset.outcomes, dataset.responses
         parameters, correlations = _draws(population, posterior)
@@ -82,7 +89,7 @@ class PilotFit:
             parameters=parameters,
             correlations=correlations,
         )
-        return Estimated(population, population.prior | {"pilot": pilot.document()})
+        return Estimated(population, population.prior | {"pilot": pilot.document()}, draws)
 
 
 def _draws(

@@ -34,6 +34,7 @@ class PopulationPosterior:
     sigma: Array
     correlations: Array  # draws x parameters x parameters
     diagnostics: Convergence
+    people: Array | None = None  # the Gibbs sampler's chains x draws x people x scores
 
     @classmethod
     def of_trace(cls, model: Model, trace: Any) -> "PopulationPosterior":
@@ -56,7 +57,7 @@ class PopulationPosterior:
         size = fitted.study.size
         rows, columns = np.triu_indices(size, 1)
         for thinning in THINNINGS:
-            means, sds, correlations = sample_population(
+            means, sds, correlations, people = sample_population(
                 fitted, analysis.chains, analysis.draws, WARM_UP, thinning, seed
             )
             rhat, ess = mixing(np.concatenate([means, sds, correlations[..., rows, columns]], axis=2))
@@ -65,7 +66,7 @@ class PopulationPosterior:
                 break
         centres, widths = np.array([(each.centre, each.width) for each in fitted.study.likelihood.scales.values()]).T
         mu, sigma = centres + widths * means.reshape(-1, size), widths * sds.reshape(-1, size)
-        return cls(mu, sigma, correlations.reshape(-1, size, size), diagnostics)
+        return cls(mu, sigma, correlations.reshape(-1, size, size), diagnostics, people)
 
 
 def _summary(draws: Array) -> Estimate:

@@ -20,11 +20,12 @@ FREEDOM = 4  # of the SDs' half-t prior. Each correlation's density is then prop
 
 
 class PopulationDraws(NamedTuple):
-    """Each array starts with chains x draws, and ends with one axis or two over the free parameters."""
+    """Each array starts with chains x draws, and ends with the free parameters."""
 
     means: Array
     sds: Array
-    correlations: Array
+    correlations: Array  # parameters x parameters
+    people: Array  # people x parameters
 
 
 def sample_population(
@@ -32,15 +33,16 @@ def sample_population(
 ) -> PopulationDraws:
     """The posterior in scores, for a study with one session and one mean. Chains start apart, near the fit."""
     state = _Chains.near(fitted, chains, np.random.default_rng(seed))
-    means, covariances = [], []
+    means, covariances, people = [], [], []
     for sweep in range(-warm_up, draws * thinning):
         state.sweep()
         if sweep >= 0 and sweep % thinning == 0:
             means.append(state.mean)
+            people.append(state.people)
             covariances.append(np.linalg.inv(state.precision))
     covariance = np.stack(covariances, axis=1)
     sds = np.sqrt(np.diagonal(covariance, axis1=2, axis2=3))
-    return PopulationDraws(np.stack(means, axis=1), sds, covariance / _outer(sds))
+    return PopulationDraws(np.stack(means, axis=1), sds, covariance / _outer(sds), np.stack(people, axis=1))
 
 
 def _outer(vectors: Array) -> Array:

@@ -9,6 +9,7 @@ from bayesdesign.files import compass
 from bayesdesign.files.disk import distinct_file_names
 from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import to_csv, unguarded
+from bayesdesign.fitting.pilot_draws import PilotDraws
 from bayesdesign.records.fit import FitRecord
 from bayesdesign.report.pages import fitting
 from bayesdesign.report.plots import estimates
@@ -60,7 +61,8 @@ class Fit(Result[FitRecord]):
         return pd.concat(frames, ignore_index=True)
 
     def _posterior_files(self) -> dict[str, str]:
-        models = list(self.record.models) if self.record.scenario["analysis"]["method"] == "pymc" else []
+        sampled = self.record.declarations or self.record.scenario["analysis"]["method"] == "pymc"
+        models = list(self.record.models) if sampled else []
         return {model: f"posteriors/{name}.nc" for model, name in zip(models, distinct_file_names(models))}
 
     def posterior(self, model: str | None = None) -> Any:
@@ -72,6 +74,8 @@ class Fit(Result[FitRecord]):
 
             assert self.folder is not None
             self._posteriors[model] = az.from_netcdf(self.folder / files[model])
+        if isinstance(self._posteriors[model], PilotDraws):
+            self._posteriors[model] = self._posteriors[model].to_arviz()
         return self._posteriors[model]
 
     def _own_files(self) -> Files:
@@ -86,7 +90,8 @@ class Fit(Result[FitRecord]):
             yield from self._compass_files()
 
     def _write_posterior(self, model: str, path: Path) -> None:
-        self.posterior(model).to_netcdf(str(path), engine="h5netcdf")
+        posterior = self._posteriors[model] if model in self._posteriors else self.posterior(model)
+        posterior.to_netcdf(str(path), engine="h5netcdf")
 
     def _compass_files(self) -> Files:
         fits = self.record.fits
