@@ -51,6 +51,11 @@ def were(names: list[str]) -> str:
     return f"{listed(names)} {'was' if len(names) == 1 else 'were'}"
 
 
-def correlation_phrases(correlations: dict[str, dict[str, float]]) -> list[str]:
-    """A phrase for each correlation that is not 0."""
-    return [f"{exact(r)} between {a} and {b}" for a, row in correlations.items() for b, r in row.items() if r]
+def correlation_phrases(correlations: dict[str, dict[str, float]], fixed: list[set[str]]) -> list[str]:
+    """A phrase for each correlation that matters in some population. ``fixed`` has each one's constant parameters."""
+    return [
+        f"{exact(r)} between {first} and {second}"
+        for first, row in correlations.items()
+        for second, r in row.items()
+        if r and any(each.isdisjoint((first, second)) for each in fixed)
+    ]

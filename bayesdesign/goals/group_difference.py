@@ -140,7 +140,8 @@ class GroupDifference(EffectGoal):
         for name, group in self.groups.items():
             if group.sampling:
                 yield f"In the {kind} {name}, {account.drawn(model, group.sampling)}."
-            if pairs := correlation_phrases(group.correlations or {}):
+            fixed = {key for key, prior in (self.sampling | group.sampling).items() if not isinstance(prior, Spec)}
+            if pairs := correlation_phrases(group.correlations or {}, [fixed]):
                 yield f"On the normal scale, the correlation in {name} was {listed(pairs)}."
 
 

@@ -99,12 +99,8 @@ def introduced(entries: Document, stored: Mapping[str, Document]) -> list[str]:
 def correlations(entry: Document, changed: list[Document]) -> list[str]:
     """The correlations between parameters that both vary in some population."""
     populations = [entry["sampling"] | each for each in changed]
-
-    def both_vary(first: str, second: str) -> bool:
-        return any(isinstance(each[first], dict) and isinstance(each[second], dict) for each in populations)
-
-    stated = (entry.get("correlations") or {}).items()
-    pairs = correlation_phrases({a: {b: r for b, r in row.items() if both_vary(a, b)} for a, row in stated})
+    fixed = [{name for name, prior in each.items() if not isinstance(prior, dict)} for each in populations]
+    pairs = correlation_phrases(entry.get("correlations") or {}, fixed)
     return [f"On the normal scale, the correlation was {listed(pairs)}."] if pairs else []
 
 
