@@ -26,7 +26,7 @@ from bayesdesign.model.model import Model
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.trials import Array, Task
 
-FARTHEST_START = 3.0  # in scores, since a mode on a bound has none
+FARTHEST_START = 9.0  # in scores, since a mode on a bound has none
 
 
 @dataclass(frozen=True)
