@@ -27,9 +27,10 @@ ROWS = {
 }
 GOALS = {
     "IC": {"type": "internal_correlation", "participants": 20, "threshold": 0.5},
-    "EC": {"type": "external_correlation", "participants": 20, "correlation": 0.6, "level": 0.1},
+    "EC": {"type": "external_correlation", "participants": 20, "correlation": 0.6, "level": 0.1, "test": "separate"},
     "GD": {
         "type": "group_difference",
+        "test": "separate",
         "level": 0.1,
         "groups": {"a": {"participants": 15}, "b": {"participants": 15, "sampling": {"alpha": normal(0.35, 0.2)}}},
     },

@@ -22,7 +22,7 @@ ERROR = {"type": "estimation_error", "parameter": "alpha"}
 
 def groups(first, second, sizes=(20, 20), **settings):
     members = {name: {"participants": n, "sampling": priors} for name, n, priors in zip("ab", sizes, (first, second))}
-    return {"type": "group_difference", "parameter": "alpha", "groups": members, **settings}
+    return {"type": "group_difference", "parameter": "alpha", "groups": members, "test": "separate", **settings}
 
 
 @given(st.integers(0, 1000), st.sampled_from(["two-sided", "greater", "less"]))
@@ -60,11 +60,8 @@ def test_closed_form_powers_are_the_published_ones():
 
 
 def test_external_correlation_has_the_exact_power_and_the_nominal_level():
-    found = score(
-        CLEAR,
-        {"type": "external_correlation", "parameter": "alpha", "participants": 30, "correlation": 0.5},
-        simulations=2000,
-    )
+    goal = {"type": "external_correlation", "parameter": "alpha", "participants": 30, "correlation": 0.5}
+    found = score(CLEAR, goal | {"test": "separate"}, simulations=2000)
     assert within(found, 0.828) and within(found["perfect_measurement"], 0.828)  # the exact power of r at 0.5 and 30
     assert within(found["false_positive_rate"], 0.05)
     assert found["effect_size"]["value"] == pytest.approx(0.5, abs=0.015)

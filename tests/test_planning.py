@@ -72,6 +72,7 @@ def test_a_sequence_search_keeps_the_limits_and_improves_on_the_stages():
 
 def sweep_scenario(**sweep):
     goal = {"type": "external_correlation", "parameter": "alpha", "participants": 20, "correlation": 0.6}
+    goal["test"] = "separate"
     grid = {"participants": [10, 30, 60], "trials": [40, 120]}
     return one_model("rw_softmax") | {"goals": {"g": goal}, "simulations": 100, "sweep": {"grid": grid, **sweep}}
 

@@ -1,0 +1,58 @@
+"""The hierarchical test's power against the reference table, and its level in hard cases."""
+
+import pandas as pd
+import pytest
+
+from tests.helpers import REFERENCE, normal, one_model, score
+
+pytestmark = pytest.mark.slow
+
+TASK = {"reversal": {"trials": 100, "reverse_every": 20, "reward_probability": 0.8}}
+CUES = {"notation": "12A+/8A-/20B- | 20A-/12B+/8B-"}
+USUAL = {"alpha": normal(0.3, 0.1), "beta": normal(3, 2)}
+CHOICES = one_model("rw_softmax", TASK, sampling=USUAL)
+RATES = {"alpha_pos": normal(0.4, 0.15), "alpha_neg": normal(0.3, 0.1), "beta": normal(4, 1.5)}
+TRAIT = {"type": "external_correlation", "parameter": "alpha", "correlation": 0.4}
+
+
+def groups(first, second, sizes, **settings):
+    members = {name: {"participants": n, "sampling": priors} for name, n, priors in zip("ab", sizes, (first, second))}
+    return {"type": "group_difference", "parameter": "alpha", "groups": members, **settings}
+
+
+@pytest.mark.parametrize(
+    "row", pd.read_csv(REFERENCE / "hierarchical_power.csv").to_dict("records"), ids=lambda r: r["case"]
+)
+def test_power_is_the_references(row):
+    first, second = (
+        {name: normal(row[f"{name}_mean_{n}"], row[f"{name}_sd_{n}"]) for name in ("alpha", "beta")} for n in (1, 2)
+    )
+    found = score(CHOICES, groups(first, second, (row["people_1"], row["people_2"])), simulations=2000)
+    print(row["case"], found["value"], found["false_positive_rate"]["value"], found["undefined"])
+    assert found["value"] >= row["hierarchical"] - 0.04
+    assert 0.03 <= found["false_positive_rate"]["value"] <= 0.075
+
+
+CASES = {
+    "ten a group": (CHOICES, groups({}, {}, (10, 10))),
+    "unequal groups": (CHOICES, groups({"beta": normal(2, 1)}, {"beta": normal(6, 2)}, (10, 60))),
+    "paired": (CHOICES, groups({}, {"beta": normal(5, 2)}, (30, 30), paired={"correlation": 0.6})),
+    "ten paired": (CHOICES, groups({}, {"beta": normal(5, 2)}, (10, 10), paired={"correlation": 0.6})),
+    "a trait": (CHOICES, TRAIT | {"participants": 20}),
+    "a trait that goes with beta": (CHOICES, TRAIT | {"participants": 80, "also": {"beta": 0.6}}),
+    "a contrast": (
+        one_model("rw_softmax_dual", TASK, sampling=RATES),
+        {"type": "mean_effect", "parameter": "alpha_pos - alpha_neg", "participants": 30},
+    ),
+    "unequal noise": (
+        one_model("rw", CUES, sampling={"alpha": normal(0.3, 0.1)}),
+        groups({"sd": 0.15}, {"sd": 0.5}, (30, 30)),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_level_holds(case):
+    found = score(*CASES[case], simulations=2000)
+    print(case, found["false_positive_rate"]["value"], found["undefined"])
+    assert 0.03 <= found["false_positive_rate"]["value"] <= 0.075 and found["undefined"] <= 20
