@@ -1,6 +1,6 @@
 """Which effects a data set lets a fit ask about: of groups, covariates, sessions and conditions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 from typing import NamedTuple
@@ -71,10 +71,17 @@ def questions(setup: Setup, name: str, fits: Fits, predictors: Predictors, prese
             Cell(tuple(row.tolist()), weight * share, session)
             for (row, weight), (session, share) in product(between.people, within.sessions.items())
         )
-        effect = Effect(Quantity(subject.text, fits.names), cells, null)
+        effect = Effect(_quantity(subject.text, fits.names), cells, null)
         kinds = (*subject.kinds, *between.kinds, *within.kinds)
         found.append(Question(subject.text, kinds, label, effect, _obstacle(cells, predictors, present)))
     return found
+
+
+def _quantity(text: str, names: tuple[str, ...]) -> Callable[[Array], Array]:
+    """A derived quantity's name may be any text, so it is not read as arithmetic."""
+    if text in names:
+        return lambda table: table[:, names.index(text)]
+    return Quantity(text, names)
 
 
 def _pairs(names: Sequence[str]) -> list[tuple[str, str]]:
