@@ -16,6 +16,7 @@ from bayesdesign.engine.workers import open_workers
 from bayesdesign.model.draws import Draws
 from benchmarks import baseline
 from benchmarks.bayes import bayes, bayes_accuracy, information
+from benchmarks.hierarchy import hierarchical_study
 from benchmarks.measure import Rows, command, pipeline_of, ratio, seconds
 from benchmarks.tasks import tasks
 
@@ -136,11 +137,18 @@ def hierarchical() -> Rows:
         data.write_text(
             bd.simulate(scenario, participants=40, set={"designs.reversal_task.reversal.trials": 128}).to_csv()
         )
-        done = command("pilot", str(scenario), str(data), "--workers=2", "--json")
+        done = command("pilot", str(scenario), str(data), "--workers=2", "--json", "--set=analysis.method=pymc")
+        fast = command("pilot", str(scenario), str(data), "--workers=2")
         apart = command("fit", str(scenario), str(data), "--workers=2", "--set=analysis.method=pymc")
     rhat = done.document["models"]["rw"]["population"]["diagnostics"]["rhat"]
     yield (
-        "Hierarchical fit, 40 people x 128 trials",
+        "`pilot`, 40 people x 128 trials",
+        str(fast),
+        f"{done.seconds:.3g} s in PyMC",
+        ratio(done.seconds, fast.seconds),
+    )
+    yield (
+        "... in PyMC",
         f"{done}, R-hat {rhat:.3f}",
         f"{apart.seconds:.3g} s separately",
         f"{done.seconds / apart.seconds:.1f}x the time",
@@ -171,6 +179,7 @@ BENCHMARKS = {
         power,
         cores,
         runs,
+        hierarchical_study,
         hierarchical,
         pymc_goal,
         heat_maps,

@@ -150,7 +150,7 @@ def test_pooling_lowers_the_error_whatever_the_workers():
     goal = {"type": "estimation_error", "parameter": "alpha", "participants": 30}
     scenario = NOISY | {"goals": {"g": goal}, "simulations": 200}
     one, two = (bd.evaluate(scenario | {"analysis": {"pooling": "hierarchical"}}, workers=n) for n in (1, 2))
-    assert one.designs == two.designs and "hierarchical model of each 30 people" in one.methods_text
+    assert one.designs == two.designs and "hierarchical model of each 30 people" in str(one.page.methods)
     assert one.designs["d"]["g"]["interval"][1] < score(scenario)["interval"][0]
 
 

@@ -58,6 +58,9 @@ class Custom(OneModel):
     def resized(self, people: int) -> dict[str, Any]:
         return {"groups": resized_groups(self.groups, people)} if self.groups else {"participants": people}
 
+    def group_settings(self) -> dict[str, Group]:
+        return self.groups
+
     def populations(self) -> list[Priors]:
         return [self.sampling | group.sampling for group in self.groups.values()] or [self.sampling]
 
@@ -109,7 +112,7 @@ class _Scorer:
         self.sizes: list[tuple[Cohort, int]] = [] if spec.groups else [(cohort, spec.participants)]
         for number, (name, group) in enumerate(spec.groups.items()):
             with under("groups", name):
-                generator = cohort.generator.resampled(group.sampling)
+                generator = cohort.generator.with_population(group)
             self.sizes.append((replace(cohort, generator=generator, group=number), group.participants))
 
     def needs(self, full: bool) -> list[Need]:

@@ -3,7 +3,7 @@
 Each person has a vector of scores, which is normal around ``predictors @ means`` with one covariance for everyone.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -80,6 +80,16 @@ class Solution:
     def person_covariances(self) -> Array:
         """Each person's posterior covariance."""
         return self.covariance - self.covariance @ self.weights @ self.covariance
+
+    def within_reach_of(self, earlier: "Solution", reach: float) -> "Solution":
+        """The means go only so far that nobody's moves by more than ``reach`` SDs of the earlier population."""
+        moves = self.predictors @ (self.means - earlier.means)
+        distance = np.sqrt((moves * np.linalg.solve(earlier.covariance, moves.T).T).sum(axis=1).max())
+        if distance <= reach:
+            return self
+        back = 1 - reach / distance
+        means = self.means - back * (self.means - earlier.means)
+        return replace(self, means=means, slopes=self.slopes + back * times(self.weights, moves))
 
     def next_covariance(self) -> Array:
         """A step of Fisher scoring, under a Wishart prior that keeps the covariance away from 0 and from infinity."""

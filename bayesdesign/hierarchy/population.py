@@ -13,6 +13,7 @@ from bayesdesign.model.trials import Array
 FIRST_VARIANCE = 0.25
 MOST_ROUNDS = 60
 FINER = 4  # times as many nodes, once the fit is near its end
+REACH = 3.0  # in population SDs; a bell is true only near where it was fitted
 NEARLY, SETTLED = 0.5, 0.1  # a round's largest change of a mean, in standard errors
 
 
@@ -67,11 +68,12 @@ def _alternate(study: Study, predictors: Array, without: Effect | None) -> Poole
         study = study.refined(solution, nodes, share=1.0 if number < 6 else 0.5 if number < 14 else 0.25)
         bells, before = study.by_person(), solution
         null = without.near(study.likelihood, solution.means) if without else None
-        solution = Solution.of(bells, predictors, solution.covariance, null)
+        solution = Solution.of(bells, predictors, solution.covariance, null).within_reach_of(before, REACH)
         solution = Solution.of(bells, predictors, solution.next_covariance(), null)
         change = (np.abs(solution.means - before.means).ravel() / np.sqrt(np.diag(solution.uncertainty))).max()
         if nodes > rough and change < SETTLED * (1 + number // 14):
             return Pooled(study, solution, True, null)
+        solution = solution.within_reach_of(before, REACH)
         if change < NEARLY or number >= 4:
             nodes = FINER * rough
     return Pooled(study, solution, False, null)

@@ -85,13 +85,13 @@ def effect_interval(fitted: Pooled, predictors: Array, effect: Effect, mass: flo
     estimate, critical, guess = _first_guess(fitted, effect, mass)
 
     def beyond(value: float) -> float:
-        """Positive where the value is rejected, or is out of the population's reach."""
+        """Positive where the value is rejected. A fit that fails rejects nothing."""
         t = hierarchical_test(study, predictors, replace(effect, null=value)).t
-        return abs(t) - critical if np.isfinite(t) else 1.0
+        return abs(t) - critical if np.isfinite(t) else -1.0
 
     def end(step: float) -> float:
         inside = estimate
-        for reach in (1, 1.5, 2.5, 5, 10):
+        for reach in (0.75, 1, 1.5, 2.5, 5, 10):
             if beyond(outside := estimate + reach * step) > 0:
                 return float(optimize.brentq(beyond, inside, outside, xtol=abs(step) / 200))
             inside = outside

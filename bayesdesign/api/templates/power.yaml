@@ -11,9 +11,9 @@ models:
 measurement:
   dropout: 0.1  # the share of recruited people who give no data
 
-simulations: 500
+simulations: 300  # use 1000 or more for the figure that you report
 
-goals:  # also: internal_correlation, external_correlation and estimation_error
+goals:  # `bayesdesign list` shows the other types
   difference:
     type: group_difference
     parameter: alpha
@@ -27,7 +27,7 @@ designs:
 
 sweep:
   grid:
-    participants: [60, 90, 120, 150]  # in all, shared between the groups in the ratio above
-    trials: [80, 160, 320]
+    participants: [60, 100, 140]  # in all, shared between the groups in the ratio above
+    trials: [100, 200]
   target: 0.8
   cost: {participant: 20, trial: 0.05}  # per person, and per trial of each person

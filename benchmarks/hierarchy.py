@@ -1,0 +1,40 @@
+"""A hierarchical study by the fast fit, against the same study in PyMC."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import bayesdesign as bd
+from benchmarks.measure import Rows, command, ratio, seconds
+
+STUDIES = 300
+
+
+def hierarchical_study() -> Rows:
+    """Each simulated study is tested twice, with and without its effect, and its people are also fitted alone."""
+    only: dict[str, Any] = {"goals.separate_fits": None}
+
+    def plan(studies: int) -> object:
+        return bd.evaluate("group_power", set=only | {"simulations": studies}, workers=1, progress=False)
+
+    plan(2)
+    ours = seconds(lambda: plan(STUDIES), 2) / STUDIES
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(folder, "data.csv")
+        data.write_text(bd.simulate("group_power", participants=120).to_csv())
+        exact = command(
+            "fit", "group_power", str(data), "--workers=1", analysis={"method": "pymc", "pooling": "hierarchical"}
+        )
+    yield (
+        "A hierarchical study of 120 people x 100 trials, with its null twin",
+        f"{1e3 * ours:.0f} ms",
+        f"{exact.seconds:.0f} s for one fit in PyMC",
+        ratio(exact.seconds, ours),
+    )
+    usual, more = (command("evaluate", "group_power", "--workers=2", simulations=count) for count in (1000, 10_000))
+    yield (
+        "`evaluate group_power` with ten times the studies",
+        str(more),
+        str(usual),
+        f"{more.seconds / usual.seconds:.1f}x the time",
+    )
