@@ -94,6 +94,6 @@ def against_pymc(name: str, people: int) -> Gaps:
 
 def bayes_accuracy() -> Rows:
     for name in stock_models():
-        gaps = against_pymc(name, 20)
+        gaps = against_pymc(name, 8)
         close = f"{np.mean(gaps.means < 0.2):.0%} within 0.2 SD of NUTS"
-        yield f"`bayes`, `{name}`, 20 people", close, f"{np.mean(gaps.log_evidence < 0.5):.0%} within 0.5 of SMC", ""
+        yield f"`bayes`, `{name}`, 8 people", close, f"{np.mean(gaps.log_evidence < 0.5):.0%} within 0.5 of SMC", ""

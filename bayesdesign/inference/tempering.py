@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from bayesdesign.engine.integrand import WEIGHT
 from bayesdesign.model.trials import Array
 
-PARTICLES = 1024
+PARTICLES = 512
 _KEPT = 0.6  # the effective share of particles after each rise in the likelihood's power
 _MOVES = 12  # Metropolis steps after each rise
 _STAGES = 100
