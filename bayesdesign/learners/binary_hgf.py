@@ -37,7 +37,7 @@ State = dict[str, Any]
 
 
 def unsuitable(task: Task) -> str | None:
-    if any(len(present) != 1 for present in task.types):
+    if task.has_compounds:
         return "it follows one cue at a time, and has no rule for compounds"
     if task.losses:
         return "it needs outcomes of 0 and 1, and this task has losses"

@@ -25,7 +25,7 @@ State = dict[str, Array]
 
 
 def unsuitable(task: Task) -> str | None:
-    if any(len(present) != 1 for present in task.types):
+    if task.has_compounds:
         return "it follows one cue at a time, and has no rule for compounds"
     return None
 

@@ -14,6 +14,9 @@ from bayesdesign.spec import limits
 Array = NDArray[Any]
 
 CONDITION = "condition"  # the column that numbers a task's conditions
+SESSION, GAP = "session", "gap"  # the columns with a trial's session, from 1, and the time that passes before it
+CONTEXT = "context"  # in a file, the column that names a trial's context
+US_ALONE = "US"  # the trial type without a CS
 # The columns with one value per option, such as offered_0. Feedback is an option's outcome if shown, and else NaN.
 OFFERED, MAGNITUDE, FEEDBACK = "offered", "magnitude", "feedback"
 
@@ -24,7 +27,8 @@ class Task:
 
     ``types`` holds the indices of the cues present in each trial type. ``options`` is 0 in conditioning.
     ``losses`` says whether outcomes can be negative. ``columns`` names what else each trial has. With two ``steps``,
-    a trial takes two rows, of which the first shows stimulus 0.
+    a trial takes two rows, of which the first shows stimulus 0. ``contexts`` are among the cues. ``similarity`` holds a
+    generalisation stimulus, a cue that it resembles, and by how much.
     """
 
     cue_names: tuple[str, ...]
@@ -34,6 +38,8 @@ class Task:
     columns: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()
     steps: int = 1
+    contexts: tuple[str, ...] = ()
+    similarity: tuple[tuple[str, str, float], ...] = ()
 
     @classmethod
     def choice(cls, stimuli: int, options: int) -> Self:
@@ -59,11 +65,45 @@ class Task:
         return np.array([[float(cue in present) for cue in range(self.cues)] for present in self.types])
 
     @property
+    def activation(self) -> Array:
+        """What a learner gets as ``cues``, by trial type: ``presence``, but graded for generalisation stimuli.
+
+        Such a stimulus activates each cue by its similarity, and its own element by what makes the vector's length 1.
+        """
+        vectors = np.eye(self.cues)
+        for stimulus, cue, similarity in self.similarity:
+            vectors[self.cue_names.index(stimulus), self.cue_names.index(cue)] = similarity
+        borrowed = (vectors**2).sum(axis=1) - 1
+        np.fill_diagonal(vectors, np.sqrt(np.maximum(1 - borrowed, 0)))
+        return self.presence @ vectors
+
+    @property
+    def has_compounds(self) -> bool:
+        """Whether some trial activates several cues."""
+        return bool(((self.activation > 0).sum(axis=1) > 1).any())
+
+    @property
+    def cs_names(self) -> list[str]:
+        """The cues that are not contexts."""
+        return [cue for cue in self.cue_names if cue not in self.contexts]
+
+    @property
+    def shows_cs(self) -> Array:
+        """Whether each trial type has a cue other than a context."""
+        return np.array([any(self.cue_names[cue] not in self.contexts for cue in present) for present in self.types])
+
+    @property
+    def context_of(self) -> list[str | None]:
+        """Each trial type's context."""
+        shown = ([self.cue_names[cue] for cue in present] for present in self.types)
+        return [next((name for name in names if name in self.contexts), None) for names in shown]
+
+    @property
     def labels(self) -> list[str]:
         """Each trial type as it is written."""
         names = self.cue_names
         joint = "" if all(len(name) == 1 for name in names) else " "
-        return [joint.join(names[cue] for cue in present) for present in self.types]
+        return [joint.join(names[cue] for cue in present) or US_ALONE for present in self.types]
 
 
 @dataclass(frozen=True)
@@ -91,6 +131,10 @@ class Trials:
         response, reset = np.broadcast_to(np.nan, types.shape), np.broadcast_to(False, types.shape)
         learns = shown & np.logical_not(probe)
         return cls(types, outcome, response, shown, learns, reset, np.broadcast_to(stage, types.shape))
+
+    def scored_with_cs(self, task: Task) -> Self:
+        """The same trials, of which those without a CS have no conditioned response to score."""
+        return replace(self, scored=self.scored & task.shows_cs[self.type])
 
     def probes(self, task: Task) -> Array:
         """The trials that give no feedback. A missed choice teaches nothing either, but is not one."""
@@ -145,3 +189,8 @@ def padded(people: Sequence[Trials]) -> Trials:
         return table
 
     return _combined(people, pad)
+
+
+def either(people: Array, first: Trials, second: Trials) -> Trials:
+    """The first trials for these people, and the second for the rest."""
+    return _combined([first, second], lambda name, arrays: np.where(people[:, None], *arrays))
