@@ -14,6 +14,7 @@ from bayesdesign.engine.llvm import Loop
 from bayesdesign.engine.response import draw_noise
 from bayesdesign.engine.rule import Rule
 from bayesdesign.engine.simulator import Simulator
+from bayesdesign.engine.symbols import Value
 from bayesdesign.engine.verify import disagreement, verify
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.model import Model
@@ -59,11 +60,13 @@ class Compiled:
     def derive(self) -> Derived:
         return Derived(Kernel.of(programs.derivation(self.equations), ()) if self.equations.derived else None)
 
-    def simulator(self, rule: Rule | None) -> Simulator:
-        """What makes the model do the task, under its rule if it reacts to choices."""
-        key = rule.fingerprint if rule else ""
+    def simulator(self, rule: Rule | None, idle: bool = False) -> Simulator:
+        """What makes the model do the task, under its rule if it reacts to choices. An ``idle`` one predicts only 0."""
+        key = f"{rule.fingerprint if rule else ''} {idle}"
         if key not in self._simulators:
-            self._simulators[key] = Simulator.of(self.equations, self.task, rule)
+            zeros: list[list[Value]] = [[0.0] * len(row) for row in self.equations.predictions]
+            equations = replace(self.equations, predictions=zeros, biases=zeros) if idle else self.equations
+            self._simulators[key] = Simulator.of(equations, self.task, rule)
         return self._simulators[key]
 
     @cached_property

@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+import operator
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
@@ -12,8 +13,8 @@ from pydantic import Field, model_validator
 from bayesdesign.engine.blame import blamed
 from bayesdesign.errors import InputError, shorten, under
 from bayesdesign.goals.group_difference import Group, resized_groups
-from bayesdesign.inference.fits import Fits
-from bayesdesign.model.trials import Array
+from bayesdesign.inference.fits import Fits, Flag
+from bayesdesign.model.trials import CONDITION, Array
 from bayesdesign.scoring import intervals
 from bayesdesign.scoring.estimates import Mean, Share
 from bayesdesign.scoring.goal import Account
@@ -94,7 +95,8 @@ class Custom(OneModel):
 class _Scorer:
     """``function(true, estimated)`` gets one study's people as DataFrames, and returns a number or a bool.
 
-    One that has an argument ``errors`` also gets the standard errors. Groups are never pooled, since a test of
+    One with the argument ``errors`` also gets standard errors, and with ``trials`` the trials.
+    Groups are never pooled, since a test of
     estimates that were shrunk together is invalid.
     """
 
@@ -107,8 +109,8 @@ class _Scorer:
         if self.subject.cohort.pooled and spec.participants < 3:
             remedy = "Set participants to the people in one study."
             raise InputError("hierarchical pooling needs at least 3 people.", remedy, ["participants"])
-        self.wants_errors = "errors" in inspect.signature(self.function).parameters
-        cohort = replace(self.subject.cohort, with_errors=self.wants_errors)
+        self.wants = [name for name in ("errors", "trials") if name in inspect.signature(self.function).parameters]
+        cohort = replace(self.subject.cohort, with_errors="errors" in self.wants, with_trials="trials" in self.wants)
         self.sizes: list[tuple[Cohort, int]] = [] if spec.groups else [(cohort, spec.participants)]
         for number, (name, group) in enumerate(spec.groups.items()):
             with under("groups", name):
@@ -121,33 +123,48 @@ class _Scorer:
     def _samples(self, samples: Samples) -> list[Sample]:
         return [samples[need.cohort].first(need.people) for need in self.needs(True)]
 
-    def _tables(self, groups: list[Sample], study: int) -> list[Any]:
-        """The true values, the estimates and perhaps the errors of those who are analysed in one study."""
+    def _tables(self, groups: list[Sample], study: int) -> dict[str, Any]:
+        """The function's arguments, for those who are analysed in one study."""
         import pandas as pd
 
-        true, fitted = [], []
+        kept = []
         for sample, (_, size) in zip(groups, self.sizes):
-            rows = slice(study * size, (study + 1) * size)
-            fits = sample.fits[self.subject.fitted][rows]
-            analysed = sample.stayed[rows] & fits.ok
-            true.append(sample.truth[rows][analysed])
-            fitted.append(fits[analysed])
-        fits = Fits.join(fitted)
-        tables = [pd.DataFrame(np.vstack(true), columns=groups[0].names)]
-        tables += [pd.DataFrame(each, columns=fits.names) for each in (fits.estimates, fits.errors) if each is not None]
+            rows = np.arange(study * size, (study + 1) * size)
+            rows = rows[sample.stayed[rows] & (sample.fits[self.subject.fitted].flags[rows] & Flag.failed == 0)]
+            kept.append(sample.mapped(operator.itemgetter(rows)))
+        fits = Fits.join([sample.fits[self.subject.fitted] for sample in kept])
+        tables = {
+            "true": pd.DataFrame(np.vstack([sample.truth for sample in kept]), columns=kept[0].names),
+            "estimated": pd.DataFrame(fits.estimates, columns=fits.names),
+        }
+        if "errors" in self.wants:
+            tables["errors"] = pd.DataFrame(fits.errors, columns=fits.names)
         if self.spec.groups:
-            labels = np.repeat(list(self.spec.groups), [len(each) for each in true])
-            tables = [table.assign(group=labels) for table in tables]
+            labels = np.repeat(list(self.spec.groups), [len(sample.truth) for sample in kept])
+            tables = {name: table.assign(group=labels) for name, table in tables.items()}
+        if "trials" in self.wants:
+            tables["trials"] = pd.DataFrame(self._trials(kept))
         return tables
+
+    def _trials(self, groups: list[Sample]) -> dict[str, Array]:
+        """A row for each trial. ``person`` is the row of the other tables."""
+        task = self.subject.setting.task
+        wide = {name: np.vstack([sample.trials[name] for sample in groups]) for name in groups[0].trials}
+        person, trial = np.nonzero(wide["type"] >= 0)
+        long = {name: column[person, trial] for name, column in wide.items()}
+        named = {"cue": np.array(task.labels)[long.pop("type")], "stage": long.pop("stage") + 1}
+        if task.conditions:
+            long[CONDITION] = np.array(task.conditions)[long[CONDITION].astype(int)]
+        return {"person": person, "trial": trial + 1, **named, **long}
 
     def _values(self, samples: Samples) -> Array:
         """The statistic of every study that has one."""
         groups, values = self._samples(samples), []
         for study in range(self.subject.setting.simulations):
-            true, estimated, *errors = self._tables(groups, study)
-            if len(true):
+            tables = self._tables(groups, study)
+            if len(tables["true"]):
                 with blamed(self.function, "Correct that line. The function gets two DataFrames: true and estimated."):
-                    value = self.function(true, estimated, **{"errors": errors[0]} if self.wants_errors else {})
+                    value = self.function(tables.pop("true"), tables.pop("estimated"), **tables)
                     if not isinstance(value, numbers.Real | np.bool_):
                         raise InputError(f"it returns {shorten(value)}.", "Return one number, or True or False.")
                 values.append(value)

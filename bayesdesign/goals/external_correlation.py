@@ -48,7 +48,7 @@ class ExternalCorrelation(EffectGoal):
 
     def measure(self) -> str:
         effect = f"a correlation of {self.correlation:g} with {self.parameter}"
-        return f"power to detect {effect} in {people(self.participants)}"
+        return self.by_test(f"power to detect {effect} in {people(self.participants)}")
 
     def methods(self, account: Account[PowerScore]) -> Iterator[str]:
         yield (

@@ -23,7 +23,7 @@ from bayesdesign.scoring.scorer import (
     Scorer,
     Setting,
 )
-from bayesdesign.scoring.scores import Headcount, PowerScore
+from bayesdesign.scoring.scores import PowerScore
 from bayesdesign.spec.base import Correlation, Name, People, Spec
 from bayesdesign.spec.models import PopulationSettings, Priors
 from bayesdesign.words import correlation_phrases, exact, listed, people
@@ -110,7 +110,7 @@ class GroupDifference(EffectGoal):
 
     def measure(self) -> str:
         groups = listed(f"{name} ({group.participants})" for name, group in self.groups.items())
-        return f"power to detect a difference in {self.parameter} between {groups}"
+        return self.by_test(f"power to detect a difference in {self.parameter} between {groups}")
 
     def methods(self, account: Account[PowerScore]) -> Iterator[str]:
         (first, a), (second, b) = self.groups.items()
@@ -191,7 +191,7 @@ class _Scorer(EffectScorer):
         details = self.target.details([a.sample, b.sample])
         if spec.paired:
             counted = a.analysed | b.analysed if self.studies else a.analysed & b.analysed
-            details["people"] = Headcount(recruited=counted.shape[1], analysed=float(counted.sum(axis=1).mean()))
+            details["people"] = self.target.twice(a.sample, b.sample, counted)
         return PowerScore(
             **self.passes(real),
             false_positive_rate=self.false_positives(null),

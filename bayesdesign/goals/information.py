@@ -25,6 +25,7 @@ from bayesdesign.scoring.scorer import (
     Scorer,
     Setting,
     bookkeeping,
+    excluded_of,
     require_analysable,
 )
 from bayesdesign.scoring.scores import Headcount, Score
@@ -136,7 +137,9 @@ class _Scorer:
             sample = samples[need.cohort].first(need.people)
             analysed = sample.stayed & sample.fits[need.cohort.name].ok
             require_analysable(int(analysed.sum()), 2)
-            parts.append(self.gains(sample, analysed))
+            parts.append(
+                np.where(sample.idle[analysed], 0, self.gains(sample, analysed))
+            )  # a non-learner shows nothing
         return np.concatenate(parts)
 
     def glance(self, samples: Samples) -> Glance:
@@ -145,10 +148,12 @@ class _Scorer:
 
     def score(self, samples: Samples) -> InformationScore:
         gains = self._all_gains(samples)
+        scored = [samples[need.cohort].first(need.people) for need in self._needs]
+        analysed = len(gains) / sum(need.people for need in self._needs)
         return InformationScore(
             estimate=intervals.mean(gains, (0, self.best or math.inf)),
-            people=Headcount(recruited=1, analysed=len(gains) / sum(need.people for need in self._needs)),
-            fits=bookkeeping([samples[need.cohort].first(need.people) for need in self._needs], self.names),
+            people=Headcount(recruited=1, analysed=analysed, excluded=excluded_of(scored, 1)),
+            fits=bookkeeping(scored, self.names),
             about=self.about,
         )
 

@@ -47,7 +47,7 @@ class MeanEffect(EffectGoal):
         return _Scorer(self, setting)
 
     def measure(self) -> str:
-        return f"power to tell {self.parameter} from {self.against:g} in {people(self.participants)}"
+        return self.by_test(f"power to tell {self.parameter} from {self.against:g} in {people(self.participants)}")
 
     def methods(self, account: Account[PowerScore]) -> Iterator[str]:
         effect = f"that {self.parameter} differs from {exact(self.against)}"

@@ -25,6 +25,7 @@ from bayesdesign.scoring.scorer import (
     Scorer,
     Setting,
     bookkeeping,
+    excluded_of,
     require_analysable,
 )
 from bayesdesign.scoring.scores import (
@@ -230,13 +231,17 @@ class _Selection:
             for winner in self.candidates
         }
         sizes = [float(mask.mean() * self.size) for mask in analysed]
+        scored = [samples[need.cohort].first(need.people) for need in self._scored(False)]
+        excluded = excluded_of(scored, self.size)
         return _Shared(
             confusion=confusion,
             by_model=rows,
             inverse=inverse,
             outsiders={name: counts[name] for name in self.outsiders} or None,
-            fits=bookkeeping((samples[n.cohort].first(n.people) for n in self._scored(False)), self.candidates),
-            people=Headcount(recruited=self.size, analysed=float(np.mean(sizes)), fewest_analysed=min(sizes)),
+            fits=bookkeeping(scored, self.candidates),
+            people=Headcount(
+                recruited=self.size, analysed=float(np.mean(sizes)), fewest_analysed=min(sizes), excluded=excluded
+            ),
             calibration=calibration.described(self._calibrating(True)) if self.calibrated else None,
         )
 

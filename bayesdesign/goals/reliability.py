@@ -4,15 +4,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import ClassVar, Literal
 
-import numpy as np
-
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import power, statistics
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.parameter import Measured, Target
 from bayesdesign.scoring.parameter_goal import OneQuantity
 from bayesdesign.scoring.scorer import Glance, Need, Samples, Scorer, Setting, require_analysable
-from bayesdesign.scoring.scores import Headcount, PowerScore
+from bayesdesign.scoring.scores import PowerScore
 from bayesdesign.spec.base import Correlation
 from bayesdesign.words import exact, people
 
@@ -76,8 +74,7 @@ class _Scorer:
     def score(self, samples: Samples) -> PowerScore:
         (first, second, r), threshold = self._measure(samples), self.spec.threshold
         details = self.target.details([first.sample, second.sample])
-        in_both = np.count_nonzero(first.analysed & second.analysed) / len(r)
-        details["people"] = Headcount(recruited=self.spec.participants, analysed=in_both)
+        details["people"] = self.target.twice(first.sample, second.sample, first.analysed & second.analysed)
         true_r = statistics.pearson(first.true, second.true, first.stayed).r
         return PowerScore(
             **power.passes(r >= threshold, "r", r, [threshold]),

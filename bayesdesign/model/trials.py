@@ -19,6 +19,8 @@ CONTEXT = "context"  # in a file, the column that names a trial's context
 US_ALONE = "US"  # the trial type without a CS
 # The columns with one value per option, such as offered_0. Feedback is an option's outcome if shown, and else NaN.
 OFFERED, MAGNITUDE, FEEDBACK = "offered", "magnitude", "feedback"
+# A second measure: its values, the trials that have one, and in a plan the trials that will have one.
+RATING, RATED, TO_BE_RATED = "rating", "rating given", "rating planned"
 
 
 @dataclass(frozen=True)
@@ -147,6 +149,20 @@ class Trials:
     def responses(self) -> list[Array]:
         """Each person's scored responses."""
         return [response[scored] for response, scored in zip(self.response, self.scored)]
+
+    @property
+    def observed(self) -> Array:
+        """The trials with a scored response or a rating beside it."""
+        return self.scored | self.columns.get(RATED, False)
+
+    def measured(self, column: str) -> Array:
+        """The trials on which one of the response's further columns has a value."""
+        return self.columns[RATED] if column == RATING and RATED in self.columns else self.scored
+
+    def scored_within(self, mask: Array) -> Self:
+        """The same trials, with no response or rating scored outside the mask."""
+        rated = {RATED: self.columns[RATED] & mask} if RATED in self.columns else {}
+        return replace(self, scored=self.scored & mask, columns={**self.columns, **rated})
 
     def forced(self, task: Task) -> Array:
         """The trials whose choice was not the person's."""

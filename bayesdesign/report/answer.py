@@ -29,6 +29,9 @@ def _lost(people: Headcount) -> str:
     if analysed >= (1 - MANY_LOST) * recruited:
         return ""
     amount = f"{percent(analysed)} of people" if recruited == 1 else f"{analysed:.0f} of {recruited:,} people"
+    if people.excluded:
+        amount_out = percent(people.excluded) if recruited == 1 else f"{people.excluded:.0f}"
+        return f"only {amount} analysed, with {amount_out} excluded"
     return f"only {amount} analysed" + (" under one model" if analysed < 0.95 * people.analysed else "")
 
 
@@ -172,7 +175,8 @@ def answer(result: EvaluationRecord) -> list[str]:
 
 def flag_note(counts: Iterable[FlagCounts]) -> list[str]:
     """One sentence on how the fits went."""
-    counts = list(counts)
+    if not (counts := list(counts)):
+        return []
     total = {flag: sum(each[flag] for each in counts) for flag in counts[0]}
     parts = [
         f"{total[flag]:,} {words}"

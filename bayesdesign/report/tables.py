@@ -45,6 +45,7 @@ def scores(result: EvaluationRecord) -> Table:
     rows = [
         names
         | {"value": score.estimate, "recruited": score.people.recruited, "analysed": score.people.analysed}
+        | {"excluded": score.people.excluded}
         | {key: getattr(score, key) for key in ERROR_RATES}
         | {"inconclusive": score.inconclusive if isinstance(score, ConfusionScore) else None}
         for names, score in each_score(result, Score)

@@ -43,6 +43,10 @@ class EffectGoal(OneQuantity):
     def nominal_rate(self) -> float:
         return self.level
 
+    def by_test(self, measure: str) -> str:
+        """A measure's name, which says so if the test is not the default one."""
+        return measure if self.test == "hierarchical" else f"{measure} from separate fits"
+
     def hierarchical_sentences(self, predictor: str | None, sides: str) -> Iterator[str]:
         """The hierarchical model and its test. ``predictor`` is what the means depend on."""
         means = f", and every parameter's mean could depend on {predictor}" if predictor else ""

@@ -14,7 +14,7 @@ from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals
 from bayesdesign.scoring.parameter_goal import OneModel, OneQuantity
 from bayesdesign.scoring.quantity import Quantity, moments
-from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Setting, bookkeeping, rounded
+from bayesdesign.scoring.scorer import Cohort, Need, Sample, Samples, Setting, bookkeeping, excluded_of, rounded
 from bayesdesign.scoring.scores import Drawn, FlagCounts, Headcount, PlottedPeople, RecoveredParameter, Recovery
 
 PLOTTED_PEOPLE = 400
@@ -77,6 +77,12 @@ class Subject:
         low, high = self.cohort.generator.domains.get(true, intervals.ANY)
         return (prior.lower - high, prior.upper - low) if prior else intervals.ANY
 
+    def twice(self, first: Sample, second: Sample, analysed: Array) -> Headcount:
+        """The people of a study with two sessions. ``analysed`` is studies x people."""
+        size = analysed.shape[1]
+        excluded = excluded_of([first, second], size)
+        return Headcount(recruited=size, analysed=float(analysed.mean()) * size, excluded=excluded)
+
     def details(self, samples: Sequence[Sample]) -> Details:
         """Who was analysed, how their fits went, and how well every fitted parameter was recovered."""
         studies = self.setting.simulations
@@ -85,7 +91,9 @@ class Subject:
         return {
             "model": self.name,
             "fit_with": self.fitted,
-            "people": Headcount(recruited=recruited, analysed=analysed / studies),
+            "people": Headcount(
+                recruited=recruited, analysed=analysed / studies, excluded=excluded_of(samples, recruited)
+            ),
             "fits": bookkeeping(samples, [self.fitted]),
             "recovery": recovery(samples, self),
         }

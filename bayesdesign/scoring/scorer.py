@@ -30,6 +30,8 @@ class Cohort:
     pairing: float | None = None
     by_likelihood: bool = False
     with_errors: bool = False  # whether point fits have ``errors``, as posteriors always do
+    with_trials: bool = False  # whether a goal reads their trials
+    idle: bool = False  # whether none of them learns
     study: int = 1
     pooled: bool = False
     assured: bool = False  # whether each study has its own version of an uncertain population
@@ -51,13 +53,27 @@ class Sample:
 
     names: tuple[str, ...]
     truth: Array  # people x the generator's quantities
-    stayed: Array  # who did not drop out
+    stayed: Array  # who neither dropped out nor was excluded
     fits: dict[str, Fits]
+    excluded: Array  # who came, and was left out by the lab's rule
+    idle: Array  # who does not learn
+    trials: dict[str, Array]  # people x trials by column, if the cohort is ``with_trials``
+
+    def mapped(self, function: Callable[[Array], Array]) -> "Sample":
+        """The same sample with a function applied to every array."""
+        truth, stayed, excluded, idle = map(function, (self.truth, self.stayed, self.excluded, self.idle))
+        fits = {name: each.mapped(function) for name, each in self.fits.items()}
+        trials = {name: function(column) for name, column in self.trials.items()}
+        return Sample(self.names, truth, stayed, fits, excluded, idle, trials)
+
+    def arrays(self) -> list[Array]:
+        """All that has a row per person."""
+        fitted = [array for fits in self.fits.values() for array in fits.arrays().values()]
+        return [self.truth, self.stayed, self.excluded, self.idle, *fitted, *self.trials.values()]
 
     def first(self, people: int) -> "Sample":
         """The first people."""
-        fits = {name: each[:people] for name, each in self.fits.items()}
-        return Sample(self.names, self.truth[:people], self.stayed[:people], fits)
+        return self.mapped(lambda array: array[:people])
 
 
 @dataclass(frozen=True)
@@ -68,6 +84,7 @@ class Part:
     truth: Array  # people x the generator's quantities
     trials: Trials  # none is scored for a person whose learner diverged
     stayed: Array
+    excluded: Array
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,12 +174,19 @@ def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> dict[str, F
     return {name: count_flags([sample.fits[name].flags[sample.stayed] for sample in samples]) for name in fitted}
 
 
+def excluded_of(samples: Iterable[Sample], recruited: int) -> float | None:
+    """How many of a study's people the lab's rule leaves out on average, if it leaves out any."""
+    return float(np.concatenate([sample.excluded for sample in samples]).mean()) * recruited or None
+
+
 def require_analysable(usable: int, needed: int = 1) -> None:
     """Refuse to report a figure that rests on nobody."""
     if usable < needed:
         raise InputError(
-            f"only {usable} simulated people could be analysed: the rest dropped out, had no scored trial or diverged.",
-            "Raise simulations, score more trials, or narrow the sampling prior to where the learner is stable.",
+            f"only {usable} simulated people could be analysed: the rest dropped out, were excluded, had no "
+            "scored trial or diverged.",
+            "Raise simulations, score more trials, check any rule under measurement.exclude, or narrow the sampling "
+            "prior to where the learner is stable.",
         )
 
 

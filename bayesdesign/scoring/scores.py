@@ -18,6 +18,7 @@ class Headcount(Record):
     recruited: int
     analysed: float
     fewest_analysed: float | None = None  # under any true model
+    excluded: float | None = None  # by the lab's rule
 
 
 class Summary(Record):

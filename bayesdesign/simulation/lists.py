@@ -9,18 +9,19 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.designs.choice_task import ChoiceTask
-from bayesdesign.designs.schedule import Schedule
+from bayesdesign.designs.schedule import Schedule, asked
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws, seed_for
-from bayesdesign.model.scale import converted
+from bayesdesign.model.scale import converted, with_ratings_as
 from bayesdesign.model.table import FORCED, FULL_FEEDBACK, PROBE, RESET, RULE, RULE_FILE, data_columns, step
 from bayesdesign.model.trials import CONDITION, FEEDBACK, Array, Task, Trials
 from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.pipeline import Pipeline
-from bayesdesign.simulation.scaling import declared_responses, file_scale
+from bayesdesign.simulation.scaling import declared_ratings, declared_responses, file_scale
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec import limits
+from bayesdesign.spec.designs import Measurement
 
 
 def _require_size(people: int, schedule: Schedule, rows: int) -> None:
@@ -70,7 +71,7 @@ def rule_text(schedule: Schedule) -> str | None:
     return "\n".join([about, settings, *code])
 
 
-def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None) -> list[list[Document]]:
+def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None, measurement: Measurement) -> list[list[Document]]:
     """Each person's trials. The physical stimuli rotate over the cues from person to person, as a Latin square.
 
     Where options rotate, they then move on after each full rotation.
@@ -83,7 +84,7 @@ def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequenc
     trials = step(schedule.draw(Draws(seed_for(seed, "export"), 0, people)), 0, task.steps)
     reacts, rotate = _reacts(schedule), options_rotate(schedule)
     shows_all = reacts and bool(isinstance(schedule, ChoiceTask) and getattr(schedule.kind.reaction, "show", None))
-    planned, lists = _list_columns(task, trials, reacts), []
+    planned, lists = _list_columns(task, trials, reacts) | asked(trials, measurement), []
     for person in range(people):
         own = {name: values[person] for name, values in planned.items()}
         own = _turned(own, task, person // task.cues) if rotate else own
@@ -171,10 +172,14 @@ def simulated(setup: Setup, schedule: Schedule, model: str, people: int) -> tupl
         response = declared.to_file(response)
     outcome = np.where(trials.learns, to_file(trials.outcome), 0)
     trials = replace(trials, response=response, outcome=outcome, columns=converted(trials.columns, to_file))
-    stayed = tuple(str(i + 1) for i in np.flatnonzero(sample.stayed))
-    columns = data_columns(task, trials[sample.stayed], stayed, setup.models[model].response.columns)
+    came = sample.stayed | sample.excluded  # a lab's file holds those whom it will exclude
+    trials = with_ratings_as(trials, declared_ratings(setup.scenario).to_file)
+    stayed = tuple(str(i + 1) for i in np.flatnonzero(came))
+    columns = data_columns(task, trials[came], stayed, setup.models[model].response.columns)
     truth = [
         {"participant": str(i + 1), "dropped_out": not stayed, **dict(zip(sample.names, row))}
-        for i, (stayed, row) in enumerate(zip(sample.stayed, sample.truth.tolist()))
+        for i, (stayed, row) in enumerate(zip(came, sample.truth.tolist()))
     ]
+    if setup.measurement.non_learners:
+        truth = [row | {"non_learner": idle} for row, idle in zip(truth, sample.idle.tolist())]
     return columns, truth

@@ -16,12 +16,15 @@ from bayesdesign.engine.workers import Workers
 from bayesdesign.hierarchy.likelihood import Likelihood
 from bayesdesign.hierarchy.pooling import pooled_fits
 from bayesdesign.inference.analysis import Fitter, fitter_for
-from bayesdesign.inference.fits import Fits, Flag
+from bayesdesign.inference.fits import Flag
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
-from bayesdesign.model.trials import Array, Trials
+from bayesdesign.model.trials import Array, Trials, either
+from bayesdesign.scoring.contrast import CORRECT
 from bayesdesign.scoring.scorer import Cohort, Need, Part, Sample, Samples
+from bayesdesign.simulation.accuracy import Accuracy
 from bayesdesign.simulation.agreement import checked_simulator
+from bayesdesign.simulation.attrition import Attrition
 from bayesdesign.simulation.context import Advance
 from bayesdesign.simulation.setup import Setup
 from bayesdesign.spec.designs import Measurement
@@ -47,6 +50,9 @@ class Pipeline:
     study: int  # the people in a row who form one
     pools: dict[str, Likelihood]  # of the models whose estimates are pooled within a study
     assured: bool
+    attrition: Attrition
+    accuracy: Accuracy | None  # if something reads which choices were correct
+    with_trials: bool
 
     @classmethod
     def of(cls, setup: Setup, schedule: Schedule, need: Need, seed: int, quick: bool = False) -> "Pipeline":
@@ -64,7 +70,15 @@ class Pipeline:
         world = (generator.sampling, compiled.quantities, checked_simulator(generator, schedule), compiled.derive)
         pools = {name: Likelihood.of(setup.models[name], task) for name in need.fitted if cohort.pooled}
         people = (seed_for(seed, cohort.name), cohort.group, cohort.pairing, cohort.study)
-        return cls(schedule, setup.measurement, *world, fitters, *people, pools, cohort.assured)
+        measurement = setup.measurement
+        if cohort.by_likelihood:  # calibrating is part of the analysis, which knows only the planned non-learners
+            measurement = measurement.model_copy(update={"non_learners": setup.scenario.measurement.non_learners})
+        if cohort.idle:
+            measurement = measurement.model_copy(update={"non_learners": 1.0})
+        reads_choices = cohort.with_trials or (measurement.exclude and measurement.exclude.of == CORRECT)
+        accuracy = Accuracy.of(schedule) if task.options and reads_choices else None
+        behaviour = (Attrition.of(measurement, generator, schedule), accuracy, cohort.with_trials)
+        return cls(schedule, measurement, *world, fitters, *people, pools, cohort.assured, *behaviour)
 
     def simulate(self, start: int, count: int) -> tuple[Array, Trials, Array]:
         """These people's parameters and trials, and whose learner diverged."""
@@ -77,7 +91,15 @@ class Pipeline:
             parameters = self.population.values_by_study(scores, start, self.study)
         else:
             parameters = self.population.values(scores)
-        return parameters, *self.simulator(parameters, measured(self.schedule, self.measurement, draws), draws)
+        planned = measured(self.schedule, self.measurement, draws)
+        trials, diverged = self.simulator(parameters, planned, draws)
+        if self.attrition.idler:
+            idle = self.attrition.idle(self._person(start, count))
+            trials, diverged = (
+                either(idle, self.attrition.idler(parameters, planned, draws)[0], trials),
+                diverged & ~idle,
+            )
+        return parameters, trials, diverged
 
     def __call__(self, start: int, count: int) -> Sample:
         return self.analyse(start, *self.simulate(start, count))
@@ -85,7 +107,7 @@ class Pipeline:
     def analyse(self, start: int, parameters: Array, trials: Trials, diverged: Array) -> Sample:
         """Fit the people whom ``simulate`` gave, and draw who drops out."""
         count = len(parameters)
-        trials, stayed = _unscored(trials, diverged), self._stayed(start, count)
+        trials, stayed, excluded = self._screened(start, trials, diverged)
         layouts = {fitter.layout for fitter in self.fitters.values()}
         fields: dict[Layout, Array] = {layout: layout.pack(trials) for layout in layouts}
         fits = {}
@@ -96,25 +118,37 @@ class Pipeline:
             fits[name].flags[diverged] |= Flag.diverged.value
         for name, likelihood in self.pools.items():
             fits[name] = pooled_fits(fits[name], likelihood, fields[likelihood.layout], stayed, self.study)
-        return Sample(self.names, self.derive(parameters), stayed, fits)
+        idle, kept = self.attrition.idle(self._person(start, count)), _columns(trials) if self.with_trials else {}
+        return Sample(self.names, self.derive(parameters), stayed, fits, excluded, idle, kept)
 
     def parts(self, start: int, studies: int, size: int) -> list[Part]:
         """The unfitted people of some studies in a row."""
         parameters, trials, diverged = self.simulate(start, studies * size)
-        truth, trials, stayed = self.derive(parameters), _unscored(trials, diverged), self._stayed(start, len(trials))
+        truth, (trials, stayed, excluded) = self.derive(parameters), self._screened(start, trials, diverged)
         rows = [slice(first, first + size) for first in range(0, len(trials), size)]
-        return [Part(start + each.start, truth[each], trials[each], stayed[each]) for each in rows]
+        return [Part(start + each.start, truth[each], trials[each], stayed[each], excluded[each]) for each in rows]
 
-    def _stayed(self, start: int, count: int) -> Array:
-        person = self._draws(start, count, self.group if self.pairing is None else 0)
-        return person.uniform("dropout", 1)[:, 0] >= self.measurement.dropout
+    def _screened(self, start: int, trials: Trials, diverged: Array) -> tuple[Trials, Array, Array]:
+        """The trials as they are analysed, who stays in the study, and who came but is excluded."""
+        if diverged.any():
+            trials = replace(trials, scored=trials.scored & ~diverged[:, None])
+        trials = self.accuracy.marked(trials) if self.accuracy else trials
+        came, fails_rule = self.attrition.came(self._person(start, len(trials))), self.attrition.excluded(trials)
+        return trials, came & ~fails_rule, came & fails_rule
+
+    def _person(self, start: int, count: int) -> Draws:
+        return self._draws(start, count, self.group if self.pairing is None else 0)
 
     def _draws(self, start: int, count: int, group: int) -> Draws:
         return Draws(seed_for(self.seed, group), start, count)
 
 
-def _unscored(trials: Trials, people: Array) -> Trials:
-    return replace(trials, scored=trials.scored & ~people[:, None]) if people.any() else trials
+def _columns(trials: Trials) -> dict[str, Array]:
+    """What a custom goal sees of the trials, at half the size."""
+    response = np.where(trials.scored, trials.response, np.nan)
+    numbers = {"outcome": np.where(trials.learns, trials.outcome, np.nan), "response": response, **trials.columns}
+    whole = {"type": trials.type.astype(np.int16), "stage": trials.stage.astype(np.int16)}
+    return whole | {name: column.astype(np.float32) for name, column in numbers.items()}
 
 
 def _analysis_of(setup: Setup, cohort: Cohort) -> Analysis:
@@ -173,7 +207,7 @@ def gather(
     for need, each in zip(merged, jobs):
         sample = None
         for (start, count), part in zip(each, results):
-            sample = sample or _room_for(need.people, part)
+            sample = sample or part.mapped(partial(_room_for, need.people))
             _copy(part, sample, start)
             advance(count * len(need.fitted))
         assert sample is not None
@@ -182,18 +216,10 @@ def gather(
     return samples
 
 
-def _arrays(sample: Sample) -> list[Array]:
-    return [sample.truth, sample.stayed, *(array for fits in sample.fits.values() for array in fits.arrays().values())]
-
-
-def _room_for(people: int, part: Sample) -> Sample:
-    def room(array: Array) -> Array:
-        return np.empty((people, *array.shape[1:]), array.dtype)
-
-    fits: dict[str, Fits] = {name: each.mapped(room) for name, each in part.fits.items()}
-    return Sample(part.names, room(part.truth), room(part.stayed), fits)
+def _room_for(people: int, array: Array) -> Array:
+    return np.empty((people, *array.shape[1:]), array.dtype)
 
 
 def _copy(part: Sample, whole: Sample, start: int) -> None:
-    for source, target in zip(_arrays(part), _arrays(whole)):
+    for source, target in zip(part.arrays(), whole.arrays()):
         target[start : start + len(source)] = source

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from bayesdesign.errors import InputError
 from bayesdesign.spec import limits
 from bayesdesign.spec.base import Count, Name, Probability, Share, Spec, TrialCount, Whole
+from bayesdesign.spec.contrasts import Exclusion
 
 Cues = Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.CUES)]
 Options = Annotated[Whole, Field(ge=2, le=limits.OPTIONS)]
@@ -75,12 +76,37 @@ PARADIGMS = {
 }
 
 
+class Occasions(Spec):
+    """The trials on which something is measured. A trial counts if any key picks it."""
+
+    every: TrialCount | None = None
+    """4 picks trials 4, 8, 12 and so on."""
+    trials: tuple[TrialCount, ...] = ()
+    """Trial numbers, from 1."""
+    stages: tuple[TrialCount, ...] = ()
+    """Whole stages, from 1."""
+
+    @model_validator(mode="after")
+    def _picks_some(self) -> Self:
+        if not (self.every or self.trials or self.stages):
+            raise InputError("it picks no trial.", "Give every, trials or stages, as in {every: 4}.")
+        return self
+
+
 class Measurement(Spec):
     """Which responses reach the analysis."""
 
     score: Literal["all", "unreinforced"] = "all"
     """unreinforced leaves out responses on trials with an outcome, which still teach."""
+    responses: Occasions | None = None
+    """The trials on which the response is taken, as in {every: 4}. By default, all."""
+    ratings: Occasions | None = None
+    """The trials with a rating beside the response, under a response such as scr+rating. By default, all."""
     missed: Share = 0
     """The chance that any one response is missing."""
     dropout: Share = 0
     """The chance that a recruited person gives no usable data."""
+    non_learners: Share = 0
+    """The share of people who follow no model: they expect nothing throughout, or choose at random."""
+    exclude: Exclusion | None = None
+    """A rule that leaves people out by their mean responses."""

@@ -2,8 +2,10 @@
 
 from bayesdesign.inference.integrator import LOW_ESS, MOST_POINTS
 from bayesdesign.report.methods.priors import Wording
+from bayesdesign.scoring.contrast import described
 from bayesdesign.simulation.context import Document
-from bayesdesign.words import exact, share
+from bayesdesign.spec.contrasts import Exclusion
+from bayesdesign.words import exact, listed, share
 
 METHODS = {
     "mle": "maximum likelihood",
@@ -16,9 +18,25 @@ UNSCORED = (
 )
 
 
+def _picked(picks: Document) -> str:
+    parts = []
+    if every := picks.get("every"):
+        parts.append("every trial" if every == 1 else f"one trial in {every} (trials {every}, {2 * every} and so on)")
+    for noun, numbers in (("trial", picks["trials"]), ("all trials of stage", picks["stages"])):
+        if numbers:
+            parts.append(f"{noun}{'s' if len(numbers) > 1 else ''} {listed(map(str, numbers))}")
+    return ", and on ".join(parts)
+
+
+def occasions(settings: Document) -> list[str]:
+    """The trials on which each measure was taken."""
+    subjects = {"responses": "The response was taken", "ratings": "A rating was taken beside the response"}
+    return [f"{subject} on {_picked(settings[key])}." for key, subject in subjects.items() if settings.get(key)]
+
+
 def measurement(settings: Document, choice: bool) -> list[str]:
     """The simulated responses and people that did not reach the analysis."""
-    sentences = []
+    sentences = occasions(settings)
     if settings["score"] == "unreinforced":
         sentences.append(UNSCORED)
     if settings["missed"] and choice:
@@ -29,6 +47,18 @@ def measurement(settings: Document, choice: bool) -> list[str]:
         sentences.append(f"Each response had a {share(settings['missed'])} chance of being missing.")
     if settings["dropout"]:
         sentences.append(f"Each recruited person had a {share(settings['dropout'])} chance of dropping out.")
+    return sentences + screening(settings, choice)
+
+
+def screening(settings: Document, choice: bool) -> list[str]:
+    """Who did not learn, and who was excluded."""
+    sentences = []
+    if idle := settings.get("non_learners"):
+        did = "chose at random" if choice else "responded as if they expected nothing throughout"
+        sentences.append(f"Each person had a {share(idle)} chance of being a non-learner, who {did}.")
+    if settings.get("exclude"):
+        rule = Exclusion.model_validate(settings["exclude"])
+        sentences.append(f"A person was excluded unless their {described(rule)} was above {exact(rule.above)}.")
     return sentences
 
 

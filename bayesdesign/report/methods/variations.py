@@ -32,6 +32,7 @@ _SETTINGS = {
     "stimuli": "the number of stimuli",
     "options": "the number of options",
     "missed": "the chance of a missing response",
+    "non_learners": "the share of non-learners",
     "dropout": "the chance of dropping out",
     "score": "the trials that were scored",
     "level": "the significance level",
@@ -252,8 +253,11 @@ def truth(name: str, result: EvaluationRecord) -> Iterator[str]:
     if settings["noise"] != 1:
         yield _noise(settings["noise"], result)
     if measured := settings.get("measurement"):
+        yield from inference.occasions(measured)
         scored = "all trials" if measured["score"] == "all" else "unreinforced trials only"
+        scored += " on which they were taken" if measured.get("responses") else ""
         yield (
             f"Responses were scored on {scored}, with a {share(measured['missed'])} chance that each was missing and "
             f"a {share(measured['dropout'])} chance that each person dropped out."
         )
+        yield from inference.screening(measured, any(about.options for about in result.descriptions.values()))

@@ -1,0 +1,183 @@
+"""The power of the ordinary t test of mean responses, for which no model is fitted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from bayesdesign.errors import InputError, under
+from bayesdesign.goals.group_difference import Group, resized_groups
+from bayesdesign.model.trials import Array
+from bayesdesign.scoring import intervals, power, statistics, validity
+from bayesdesign.scoring.contrast import CORRECT, Contrasts, described, require_some
+from bayesdesign.scoring.estimates import EffectSize
+from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.parameter import Subject
+from bayesdesign.scoring.parameter_goal import OneModel
+from bayesdesign.scoring.scorer import Glance, Need, Part, Samples, Scorer, Setting, Studies
+from bayesdesign.scoring.scores import Headcount, PowerScore
+from bayesdesign.spec.base import Level, Name, Number
+from bayesdesign.spec.contrasts import Contrast
+from bayesdesign.spec.models import Priors
+from bayesdesign.words import counted, exact, people
+
+
+class ResponseContrast(OneModel, Contrast):
+    """How often a contrast of mean responses, such as CS+ against CS-, is significant."""
+
+    example: ClassVar = {"model": "rw", "plus": {"cue": "A"}, "minus": {"cue": "B"}, "participants": 8}
+    score_class: ClassVar = PowerScore
+    position: ClassVar = 7
+
+    type: Literal["response_contrast"]
+    participants: power.SampleSize | None = None
+    groups: Annotated[dict[Name, Group], Field(max_length=2)] = Field(default_factory=dict)
+    """In place of participants: two groups whose contrasts are compared."""
+    against: Number = 0.0
+    """What the contrast, or the groups' difference in it, is if there is no effect."""
+    level: Level = 0.05
+    alternative: power.Alternative = "two-sided"
+
+    @model_validator(mode="after")
+    def _one_size(self) -> Self:
+        if len(self.groups) != (0 if self.participants else 2):
+            raise InputError("it needs either participants or two groups.", "Give one of them.", ["participants"])
+        if self.fit_with:
+            raise InputError("this goal fits no model.", "Remove this key.", ["fit_with"])
+        return self
+
+    def scorer(self, setting: Setting) -> Scorer:
+        return _Scorer(self, setting)
+
+    def nominal_rate(self) -> float | None:
+        """Only a balanced contrast of responses in one group has a plain null hypothesis: that nobody learns."""
+        of_responses = self.option is None and self.of not in ("outcome", CORRECT)
+        balanced = len(self.plus) == len(self.minus) and not self.against
+        return self.level if of_responses and balanced and not self.groups else None
+
+    def headcount(self) -> int:
+        return self.participants or sum(group.participants for group in self.groups.values())
+
+    def resized(self, people: int) -> dict[str, Any]:
+        return {"groups": resized_groups(self.groups, people)} if self.groups else {"participants": people}
+
+    def group_settings(self) -> dict[str, Group]:
+        return self.groups
+
+    def populations(self) -> list[Priors]:
+        return [self.sampling | group.sampling for group in self.groups.values()] or [self.sampling]
+
+    def measure(self) -> str:
+        kind = "a group difference in mean responses" if self.groups else "a contrast of mean responses"
+        return f"power to detect {kind} in {people(self.headcount())}"
+
+    def methods(self, account: Account[PowerScore]) -> Iterator[str]:
+        yield f"{account.subject} was the power of a test of each person's {described(self)}, over scored trials."
+        sides = power.sidedness(self.level, self.alternative, "a higher value", "a lower value")
+        if self.groups:
+            first, second = (f"{name} ({people(group.participants)})" for name, group in self.groups.items())
+            what = f"The difference between {first} and {second} was tested against {exact(self.against)}"
+            yield f"{what} by Welch's t test, {sides}."
+        else:
+            yield f"In {people(self.headcount())}, it was tested against {exact(self.against)} by a t test, {sides}."
+        if self.nominal_rate():
+            yield "The false-positive rate came from studies in which nobody learned."
+        (model,) = self.simulated_models(account.models)
+        yield f"We simulated {counted(account.simulations, 'study', 'studies')} from {model}."
+        if self.sampling:
+            yield f"For this goal, {account.drawn(model, self.sampling)}."
+        for name, group in self.groups.items():
+            if group.sampling:
+                yield f"In the group {name}, {account.drawn(model, group.sampling)}."
+
+
+@dataclass(frozen=True)
+class _People:
+    """Gives the count of a study's excluded people, then everyone's contrast, or NaN if they are not analysed."""
+
+    contrasts: Contrasts
+
+    def __call__(self, parts: Sequence[Part]) -> list[float]:
+        values = [np.where(part.stayed, self.contrasts(part.trials), np.nan) for part in parts]
+        return [sum(part.excluded.sum() for part in parts), *np.concatenate(values).tolist()]
+
+
+class _Scorer:
+    direction, best = 1, 1.0
+
+    def __init__(self, spec: ResponseContrast, setting: Setting) -> None:
+        self.spec, self.subject = spec, Subject(spec, setting)
+        cohort = replace(self.subject.cohort, with_trials=spec.of == CORRECT)
+        sizes = [(cohort, spec.participants)] if spec.participants else []
+        for number, (name, group) in enumerate(spec.groups.items()):
+            with under("groups", name):
+                generator = cohort.generator.with_population(group)
+            sizes.append((replace(cohort, generator=generator, group=number), group.participants))
+        self.sizes = tuple((self.subject.in_studies(each, size), size) for each, size in sizes)
+        analysis = _People(Contrasts.of(spec, setting.task, cohort.generator))
+        self.studies = [Studies(self.sizes, setting.simulations, analysis)]
+        if spec.nominal_rate():
+            idle = tuple((replace(each, idle=True), size) for each, size in self.sizes)
+            self.studies.append(Studies(idle, setting.simulations, analysis))
+
+    def needs(self, full: bool) -> list[Need]:
+        """Only for the report's picture of what the model does."""
+        cohort = self.sizes[0][0]
+        return [Need(cohort, cohort.study, (self.subject.fitted,))]
+
+    def _groups(self, samples: Samples) -> list[Array]:
+        """Each group's contrasts, as studies x people."""
+        values = samples.studies[self.studies[0]][:, 1:]
+        return np.hsplit(values, [self.sizes[0][1]])[: len(self.sizes)]
+
+    def _test(self, groups: list[Array]) -> tuple[Array, Array]:
+        first, *second = groups
+        shifted = first - self.spec.against
+        if second:
+            return statistics.welch(shifted, second[0], np.isfinite(first), np.isfinite(second[0]))
+        return statistics.paired(shifted, np.zeros_like(first), np.isfinite(first))
+
+    def glance(self, samples: Samples) -> Glance:
+        found = power.glance_at_test(*self._test(self._groups(samples)), self.spec.level, self.spec.alternative)
+        errors = self._false_positives(samples)
+        return found if errors is None else replace(found, excess_error=validity.excess(errors, self.spec.level))
+
+    def _false_positives(self, samples: Samples) -> Array | None:
+        """They show an exclusion rule that favours the contrast, or a drift that it takes for learning."""
+        if not self.spec.nominal_rate():
+            return None
+        t, df = self._test([samples.studies[self.studies[1]][:, 1:]])
+        return statistics.significant(t, df, self.spec.level, self.spec.alternative)
+
+    def score(self, samples: Samples) -> PowerScore:
+        spec, groups = self.spec, self._groups(samples)
+        analysed = [values[np.isfinite(values)] for values in groups]
+        require_some(min(map(len, analysed)))
+        t, df = self._test(groups)
+        if not np.isfinite(t).any():
+            raise InputError("no simulated study had enough people, or contrasts that vary.", "Add people or noise.")
+        critical = float(statistics.critical_t(np.median(df[np.isfinite(t)]), spec.level, spec.alternative))
+        cutoffs = [sign * critical for sign in statistics.signs(spec.alternative)]
+        excluded = float(samples.studies[self.studies[0]][:, 0].mean()) or None
+        errors = self._false_positives(samples)
+        return PowerScore(
+            **power.passes(statistics.significant(t, df, spec.level, spec.alternative), "t", t, cutoffs),
+            false_positive_rate=None if errors is None else intervals.share(errors),
+            effect_size=_effect_size(analysed, spec.against),
+            people=Headcount(recruited=spec.headcount(), analysed=sum(map(len, analysed)) / len(t), excluded=excluded),
+            fits={},
+            model=self.subject.name,
+            fit_with=self.subject.fitted,
+        )
+
+
+def _effect_size(groups: list[Array], against: float) -> EffectSize:
+    """Cohen's d over all simulated people."""
+    gap = groups[0].mean() - sum(other.mean() for other in groups[1:]) - against
+    variance = np.mean([group.var() for group in groups])
+    d = float(gap / np.sqrt(variance))
+    of_means = sum(group.var() / len(group) for group in groups) / variance
+    half = intervals.Z * float(np.sqrt(of_means + d * d / (2 * sum(map(len, groups)))))
+    return EffectSize(name="d", value=d, interval=[d - half, d + half])
