@@ -8,6 +8,7 @@ from bayesdesign.api.planning import only
 from bayesdesign.api.session import Options, Session
 from bayesdesign.designs.build import Materials, build
 from bayesdesign.designs.design import Design
+from bayesdesign.designs.schedule import check_measurement
 from bayesdesign.errors import require_known, under
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.folder import RESULTS
@@ -49,10 +50,11 @@ def export(
             materials = Materials()
             loaded = validate(Design, written.design(chosen.document(), Inputs(), materials))
             schedule = build(loaded, spec.measurement, materials)
+            check_measurement(schedule.task, spec.measurement)
             rule = rule_text(schedule)
     cycle = schedule.task.cues * (schedule.task.options if options_rotate(schedule) else 1)
     people = participants if participants is not None else max(spec.most_participants, cycle)
-    lists = counterbalanced(schedule, people, spec.seed, stimuli)
+    lists = counterbalanced(schedule, people, spec.seed, stimuli, spec.measurement)
     trials = {f"{i:03d}": own for i, own in enumerate(lists, 1)}
     summary = []
     for person, own in trials.items():

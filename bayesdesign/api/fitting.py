@@ -60,11 +60,17 @@ def dataset_of(loaded: Loaded, data: Sequence[Any]) -> Dataset:
 
 
 def _wanted(models: Sequence[Model]) -> Wanted:
-    measures = dict.fromkeys(name for model in models for name in model.response.columns)
+    measures = dict.fromkeys(
+        name for model in models for name in model.response.columns if not model.response.score_rating
+    )
     conditions = dict.fromkeys(name for model in models for _, names in model.structure.vary for name in names)
     first = models[0].structure
     lacking = partial(_lacking, models)
-    return Wanted(first.response.choices, first.learner.steps, tuple(measures), tuple(conditions), lacking)
+    lows, highs = zip(*(model.response.ends for model in models))
+    ends, ratings = (max(lows), min(highs)), any(model.response.score_rating for model in models)
+    return Wanted(
+        first.response.choices, first.learner.steps, tuple(measures), tuple(conditions), lacking, ends, ratings
+    )
 
 
 def _lacking(models: Sequence[Model], task: Task) -> str | None:

@@ -8,11 +8,12 @@ import numpy as np
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.scale import Scale
-from bayesdesign.model.trials import Array, Task, Trials
-from bayesdesign.spec.designs import Measurement
+from bayesdesign.model.trials import TO_BE_RATED, Array, Task, Trials
+from bayesdesign.spec.designs import Measurement, Occasions
 
 UNREINFORCED, REINFORCED, PROBE = range(3)  # the three events that a trial type can end in
 EVENT_SIGNS = "-+?"
+ASK_RESPONSE, ASK_RATING = "ask_response", "ask_rating"  # the columns of a trial list that say what is measured
 
 
 class Schedule(Protocol):
@@ -87,12 +88,47 @@ def check_measurement(task: Task, measurement: Measurement) -> None:
             "`score: unreinforced` is for conditioning. A choice comes before its outcome, so it is always scored."
         )
         raise InputError(problem, "Remove it.", ("measurement", "score"))
+    for key in ("responses", "ratings"):
+        if task.options and getattr(measurement, key):
+            problem = f"`{key}` is for conditioning. In a choice task, every trial has a choice."
+            raise InputError(problem, "Remove it.", ("measurement", key))
+
+
+def _picked(occasions: Occasions, trials: Trials) -> Array:
+    number = np.arange(1, trials.type.shape[1] + 1)
+    picked = np.isin(number, occasions.trials) | np.isin(trials.stage + 1, occasions.stages)
+    if occasions.every:
+        picked |= number % occasions.every == 0
+    return picked & (trials.type >= 0)
+
+
+def asked(trials: Trials, measurement: Measurement) -> dict[str, Array]:
+    """The trials on which each measure is taken, as far as the measurement or else a lab's own lists restrict them."""
+    found = {}
+    for column, occasions in ((ASK_RESPONSE, measurement.responses), (ASK_RATING, measurement.ratings)):
+        if occasions:
+            found[column] = _picked(occasions, trials)
+        elif column in trials.columns:
+            found[column] = trials.columns[column] != 0
+    return found
+
+
+def _as_asked(trials: Trials, measurement: Measurement, draws: Draws) -> Trials:
+    """Conditioning trials with the responses that are taken, and the ratings that would be given."""
+    masks, shown = asked(trials, measurement), trials.type >= 0
+    rated = masks.get(ASK_RATING, shown)
+    if measurement.missed:
+        rated = rated & (draws.uniform("missed rating", shown.shape[1]) >= measurement.missed)
+    scored = trials.scored & masks.get(ASK_RESPONSE, shown)
+    return replace(trials, scored=scored, columns={**trials.columns, TO_BE_RATED: rated})
 
 
 def measured(schedule: Schedule, measurement: Measurement, draws: Draws) -> Trials:
     """Draw trials, and mark the responses that will be lost. A missed choice has no outcome, so it teaches nothing."""
     trials = schedule.draw(draws)
     trials = replace(trials, scored=scoreable(trials, measurement))
+    if not schedule.task.options:
+        trials = _as_asked(trials, measurement, draws)
     if not measurement.missed:
         return trials
     steps = schedule.task.steps

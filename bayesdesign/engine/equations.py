@@ -69,7 +69,7 @@ def answered(structure: Structure, task: Task) -> Task:
 
 def trace(structure: Structure, task: Task) -> Equations:
     """Trace a model. Parameters are numbered as in its ``names``."""
-    learner, presence, source = structure.learner, task.presence, fields.symbols(task.steps)
+    learner, presence, source = structure.learner, task.activation, fields.symbols(task.steps)
     inputs = {name: Traced(Node("parameter", (i,))) for i, name in enumerate(structure.names)}
     values = _by_trial(structure, task, inputs)
     p, outcome = Parameters(values), Traced(fields.OUTCOME)
@@ -111,18 +111,19 @@ def trace(structure: Structure, task: Task) -> Equations:
         if learner.error:
             with blamed(learner.error.code):
                 errors = [row_of(after(learner.error, items, *branch), 1)[0] for branch in branches(task)]
+        response = trace_response(structure.response, p, task, learner.bias is not None)
         return Equations(
             options=task.options,
             parameters={name: value_of(value) for name, value in values.items()},
             varying=tuple(base for base, _ in structure.vary),
-            initial={name: start[i] for name, i in slots_of(items).items()},
+            initial={name: start[i] for name, i in slots_of(items).items()} | response.memory,
             predictions=predictions,
             biases=biases,
             updates=[changes(items, state) for state in states],
             errors=errors,
             state=dict(zip(_labels(shapes, learner, task), items)),
             derived=_derived(structure, task, inputs),
-            response=trace_response(structure.response, p, task, learner.bias is not None),
+            response=response,
         )
 
 

@@ -10,7 +10,7 @@ from bayesdesign.engine.symbols import Node, Value, in_order
 from bayesdesign.engine.traced import Traced, symbolic, value_of
 from bayesdesign.errors import InputError
 from bayesdesign.model.trial import Source
-from bayesdesign.model.trials import Array, Trials
+from bayesdesign.model.trials import RATED, Array, Trials
 
 FLUSH_EVERY = 128  # trials between logarithms of a running product, which 16 options cannot overflow
 
@@ -74,6 +74,10 @@ class Layout:
         for i, name in enumerate(self.names):
             fields[:, i] = self._field(name, trials, known)
         return fields
+
+    def observations(self, trials: Trials) -> Array:
+        """People x trials: how many values the likelihood scores. A rating beside the response is one more."""
+        return trials.scored.astype(np.int8) + (trials.columns[RATED] if RATED in self.names else 0)
 
     def _field(self, name: str, trials: Trials, known: dict[str, Array]) -> Array:
         if name not in known:

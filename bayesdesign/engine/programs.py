@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesign.engine.equations import Equations
-from bayesdesign.engine.fields import LEARN, RESET, RESPONSE, SCORE, TYPE, variable
+from bayesdesign.engine.fields import LEARN, RESET, RESPONSE, SCORE, TYPE, field, variable
 from bayesdesign.engine.llvm import Loop, Switch
 from bayesdesign.engine.symbols import Value, digest, substitute
 from bayesdesign.engine.traced import Traced, value_of
+from bayesdesign.model.trials import RATED
 
 
 @dataclass(frozen=True)
@@ -40,8 +41,27 @@ def _named(equations: Equations, kind: int) -> dict[str, Value]:
     return predictions | {f"bias{k}": value for k, value in enumerate(equations.biases[kind])}
 
 
+def _leaves(equations: Equations, kind: int) -> dict[bytes, Value]:
+    return {variable(name).node.digest: value for name, value in _named(equations, kind).items()}
+
+
+def remembering(equations: Equations) -> list[dict[str, Value]]:
+    """By trial type, what the response keeps of a trial. It comes before learning. Most responses have no cases."""
+    remembered, cases = equations.response.remembered, []
+    for kind in range(len(equations.predictions)) if remembered else ():
+        cases.append(dict(zip(remembered, substitute(remembered.values(), _leaves(equations, kind)))))
+    return cases
+
+
+def by_type(cases: list[dict[str, Value]]) -> list[Switch]:
+    """The step that takes the trial type's case, or no step if there are no cases."""
+    return [Switch(TYPE, cases)] if cases else []
+
+
 def scored_choice(equations: Equations) -> Value:
     """Selects a log-probability: the choice's, the only one in conditioning, or none if the trial is not scored."""
+    if equations.response.has_ratings:
+        return value_of(np.where((Traced(SCORE) < 0) & (Traced(field(RATED)) == 0), -1, 0))
     return value_of(np.where(Traced(SCORE) < 0, -1, Traced(RESPONSE) if equations.options else 0))
 
 
@@ -53,7 +73,12 @@ def _scoring(equations: Equations, signals: Signals) -> list[Switch]:
 
 def _following(equations: Equations, steps: list[Switch], records: Sequence[str]) -> Loop:
     """Take ``steps`` on each trial of a data set, before the model learns from it."""
-    steps = [Switch(RESET, [equations.initial]), *steps, Switch(LEARN, equations.updates)]
+    steps = [
+        Switch(RESET, [equations.initial]),
+        *steps,
+        *by_type(remembering(equations)),
+        Switch(LEARN, equations.updates),
+    ]
     return Loop({}, steps, [variable(name).node for name in records])
 
 
@@ -70,8 +95,7 @@ def expectations(equations: Equations) -> Loop:
     """Records, for every trial type, the mean response or each option's probability, had that type been shown."""
     means: list[Value] = []
     for kind in range(len(equations.predictions)):
-        leaves = {variable(name).node.digest: value for name, value in _named(equations, kind).items()}
-        means += substitute(equations.response.mean, leaves | {TYPE.digest: float(kind)})
+        means += substitute(equations.response.mean, _leaves(equations, kind) | {TYPE.digest: float(kind)})
     case = _numbered("expected", means)
     return _following(equations, [Switch(0.0, [case])], list(case))
 

@@ -10,13 +10,13 @@ from bayesdesign.engine import fields
 from bayesdesign.engine.blame import blamed, source_of
 from bayesdesign.engine.state import row_of
 from bayesdesign.engine.symbols import Value
-from bayesdesign.engine.traced import Traced, symbolic
+from bayesdesign.engine.traced import Traced, symbolic, traced, value_of
 from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.functions import Parameters
 from bayesdesign.model.response import Response
-from bayesdesign.model.trial import Trial
-from bayesdesign.model.trials import OFFERED, Array, Task
+from bayesdesign.model.trial import Finished, Trial
+from bayesdesign.model.trials import OFFERED, RATED, RATING, Array, Task
 
 
 class Noise:
@@ -66,14 +66,26 @@ class ResponseEquations:
     sample: dict[str, Value]  # the response, and any further columns
     noise: tuple[str, ...]
     fast_path: str | None
+    memory: dict[str, Value]  # the variables that it keeps from trial to trial, as they start
+    remembered: dict[str, Value]  # and as each trial leaves them
+    has_ratings: bool
 
     def everything(self) -> list[Value]:
-        return [*self.mean, *self.log_probability, *self.sample.values()]
+        return [
+            *self.mean,
+            *self.log_probability,
+            *self.sample.values(),
+            *self.memory.values(),
+            *self.remembered.values(),
+        ]
 
 
 def trace_response(response: Response, p: Parameters, task: Task, has_bias: bool) -> ResponseEquations:
     """Trace a response, and refuse it if it would ignore the learner's bias or the options on offer."""
     size, source = task.options or 1, fields.symbols(task.steps)
+
+    start: dict[str, Value] = {f"memory{k}": value for k, value in enumerate(response.memory)}
+    memory = tuple(map(fields.variable, start))
 
     def signal(name: str) -> Any:
         items = [fields.variable(f"{name}{k}") for k in range(size)]
@@ -81,13 +93,25 @@ def trace_response(response: Response, p: Parameters, task: Task, has_bias: bool
 
     def call(function: Any, *more: Any, columns: tuple[str, ...] = ()) -> Any:
         trial = Trial(replace(task, columns=task.columns + columns), source)
-        return function(p, signal("prediction"), *more, bias=signal("bias"), trial=trial)
+        return function(p, signal("prediction"), *more, bias=signal("bias"), trial=trial, memory=memory)
 
     with blamed(response.mean.code):
         mean = row_of(call(response.mean), size)
     with blamed(response.log_probability.code):
         responses = range(task.options) or [Traced(fields.RESPONSE)]
         scores = [row_of(call(response.log_probability, each, columns=response.columns), 1)[0] for each in responses]
+    if response.score_rating:
+        of_rating = response.score_rating(p, signal("prediction"), source.read(RATING))
+        of_response = np.where(source.read("responded"), traced(scores[0]), 0.0)
+        scores = [value_of(of_response + np.where(source.read(RATED), of_rating, 0.0))]
+    remembered = {}
+    if response.remember:
+        with blamed(response.remember.code):
+            finished = Finished(replace(task, columns=task.columns + response.columns), source, None)
+            kept = response.remember(p, signal("prediction"), bias=signal("bias"), trial=finished, memory=memory)
+            if np.size(kept) != len(start):
+                raise InputError(f"it returns {np.size(kept)} numbers.", f"Return {len(start)}, as `memory` has.")
+            remembered = dict(zip(start, row_of(kept, len(start))))
     with blamed(response.sample.code):
         noise, names = Noise(source.read), ("response", *response.columns)
         drawn = call(response.sample, noise)
@@ -101,4 +125,5 @@ def trace_response(response: Response, p: Parameters, task: Task, has_bias: bool
         problem = f"the options on offer vary, and the response {response.name} ignores that."
         remedy = "Use a response that reads trial.offered, such as softmax."
         raise InputError(problem, remedy, source=source_of(response.log_probability.code))
-    return ResponseEquations(mean, scores, sample, tuple(noise.used), response.fast_path)
+    fast_path, has_ratings = None if remembered else response.fast_path, response.score_rating is not None
+    return ResponseEquations(mean, scores, sample, tuple(noise.used), fast_path, start, remembered, has_ratings)

@@ -11,13 +11,13 @@ from bayesdesign.engine.equations import Equations
 from bayesdesign.engine.fields import Layout, field, variable
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.llvm import Loop, Switch
-from bayesdesign.engine.programs import Signals
+from bayesdesign.engine.programs import Signals, by_type, remembering
 from bayesdesign.engine.response import draw_noise
 from bayesdesign.engine.rule import Rule
 from bayesdesign.engine.symbols import Value, substitute
 from bayesdesign.engine.traced import Traced, traced, value_of
 from bayesdesign.model.draws import Draws
-from bayesdesign.model.trials import FEEDBACK, Array, Task, Trials
+from bayesdesign.model.trials import FEEDBACK, RATED, TO_BE_RATED, Array, Task, Trials
 
 DIVERGED = 1e6  # a prediction beyond this means that the learner has blown up
 
@@ -30,13 +30,16 @@ class Simulator:
     layout: Layout
     noise: tuple[str, ...]
     recorded: tuple[str, ...]
+    has_ratings: bool
 
     @classmethod
     def of(cls, equations: Equations, task: Task, rule: Rule | None) -> "Simulator":
         """The simulator of a model on a task, which reacts to choices if it has a rule."""
         loop, recorded = _loop(equations, task, rule)
         layout = Layout(tuple(sorted(fields.fields_read(loop.values()))), task.options, task.steps)
-        return cls(Kernel.of(loop, layout.names), layout, equations.response.noise, recorded)
+        return cls(
+            Kernel.of(loop, layout.names), layout, equations.response.noise, recorded, equations.response.has_ratings
+        )
 
     def __call__(self, parameters: Array, trials: Trials, draws: Draws) -> tuple[Trials, Array]:
         """The completed trials, and for each person whether the learner diverged."""
@@ -49,6 +52,8 @@ class Simulator:
         made = dict(zip(self.recorded, np.moveaxis(records, 1, 0)))
         kinds = made.pop("type").astype(np.int64) if "type" in made else trials.type
         finished = replace(trials, type=kinds, response=made.pop("response"), outcome=made.pop("outcome"))
+        if self.has_ratings and RATED not in trials.columns:  # replayed data say themselves which trials were rated
+            made[RATED] = trials.columns.get(TO_BE_RATED, trials.type >= 0)
         return replace(finished, columns={**trials.columns, **made}), peak[:, 0] > DIVERGED
 
 
@@ -79,6 +84,7 @@ def _loop(equations: Equations, task: Task, rule: Rule | None) -> tuple[Loop, tu
         Switch(value_of(kind), [bound(case) for case in signals.cases]),
         Switch(0.0, [bound({f"made {name}": value for name, value in sample.items()} | {"peak": value_of(peak)})]),
         *answering,
+        *by_type([bound(case) for case in remembering(equations)]),
         Switch(value_of(np.where(teaches, branch, -1)), [bound(update) for update in equations.updates]),
     ]
     records = [value_of(value) for value in made.values()]

@@ -19,7 +19,7 @@ from bayesdesign.errors import InputError
 from bayesdesign.model.functions import Function, Parameters
 from bayesdesign.model.structure import Structure
 from bayesdesign.model.trial import Finished, Trial
-from bayesdesign.model.trials import CONDITION, FEEDBACK, OFFERED, Array, Task, Trials
+from bayesdesign.model.trials import CONDITION, FEEDBACK, OFFERED, RATED, RATING, Array, Task, Trials
 
 _PEOPLE, _TRIALS = 3, 24
 
@@ -74,6 +74,7 @@ def _random_trials(task: Task, random: np.random.Generator) -> Trials:
         columns[name] = random.choice([0, 1, np.nan], types.shape)
     if task.conditions:
         columns[CONDITION] = random.integers(len(task.conditions), size=types.shape)
+    columns[RATED] = types % 2 == 0
     responses = choices.astype(float) if task.options else random.random(types.shape)
     outcomes, on = random.integers(0, 2, types.shape).astype(float), np.ones(types.shape, bool)
     return Trials(types, outcomes, responses, on, on, ~on, types * 0, columns)
@@ -89,7 +90,8 @@ def _plain_run(structure: Structure, values: dict[str, Any], task: Task, trials:
     """One person's trials, in turn."""
     learner, response, whole = structure.learner, structure.response, answered(structure, task)
     layout = fields.Layout((*fields.USUAL, "index", "step", *whole.columns), task.options, task.steps)
-    packed, presence, state = layout.pack(trials)[0], task.presence, None
+    packed, presence, state = layout.pack(trials)[0], task.activation, None
+    memory = response.memory
     for t, (kind, given, outcome) in enumerate(zip(trials.type[0], trials.response[0], trials.outcome[0])):
         condition = task.conditions[trials.columns[CONDITION][0, t]] if task.conditions else None
         p, source = Parameters(structure.in_condition(values, condition)), fields.numbers(layout, packed, t)
@@ -104,14 +106,19 @@ def _plain_run(structure: Structure, values: dict[str, Any], task: Task, trials:
             if learner.bias:
                 bias = _shaped(learner.bias(p, copy.deepcopy(state), presence[kind].copy(), trial=trial), task)
         with blamed(response.mean.code):
-            mean = response.mean(p, prediction.copy(), bias=bias, trial=trial)
+            mean = response.mean(p, prediction.copy(), bias=bias, trial=trial, memory=memory)
         with blamed(response.log_probability.code):
             loglik = response.log_probability(
-                p, prediction.copy(), given if choice is None else choice, bias=bias, trial=trial
+                p, prediction.copy(), given if choice is None else choice, bias=bias, trial=trial, memory=memory
             )
+        if response.score_rating and trials.columns[RATED][0, t]:
+            loglik = loglik + response.score_rating(p, prediction, trials.columns[RATING][0, t])
         yield _Step(_joined([prediction, bias, *(leaves(state)[path] for path in order)]), _joined([mean, loglik]))
+        finished = Finished(whole, source, choice)
+        if response.remember:
+            with blamed(response.remember.code):
+                memory = response.remember(p, prediction.copy(), bias=bias, trial=finished, memory=memory)
         with blamed(learner.update.code):
-            finished = Finished(whole, source, choice)
             state = learner.update(p, state, presence[kind].copy(), choice, outcome, trial=finished)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from bayesdesign.designs.cues import task_of
 from bayesdesign.errors import InputError
-from bayesdesign.files import data_covariates
+from bayesdesign.files import data_covariates, data_scales
 from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.data_further import Wanted, with_further
@@ -206,7 +206,8 @@ def _conditioning(
     index = {row: i for i, row in enumerate(task.types)}
     reading.append(f"Cues: {', '.join(cues)}. Trial types: {', '.join(task.labels)}.")
     types = [np.array([index[row] for row in rows]) for rows in present]
-    return task, [each.trials(kinds, 0, False, wanted.measures) for each, kinds in zip(tables, types)]
+    rows = [each.trials(kinds, 0, False, wanted.measures) for each, kinds in zip(tables, types)]
+    return task, data_scales.on_their_scales(tables, rows, wanted, reading)
 
 
 def _stated_options(columns: RoleReader) -> int | None:

@@ -10,6 +10,7 @@ from bayesdesign.files.cells import is_unnamed
 from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.further_columns import condition_number, filled, is_numeric, numbered, offers
 from bayesdesign.files.strays import codes_among
+from bayesdesign.model.functions import REAL, Domain
 from bayesdesign.model.table import PER_OPTION, SECOND
 from bayesdesign.model.trials import CONDITION, FEEDBACK, MAGNITUDE, OFFERED, Array, Task, Trials
 
@@ -25,13 +26,15 @@ class Wanted:
     measures: tuple[str, ...] = ()
     conditions: tuple[str, ...] = ()  # those by which parameters vary
     lacking: Callable[[Task], str | None] = lambda task: None
+    ends: Domain = REAL  # of the responses that every model can give
+    ratings: bool = False  # as a second measure
 
 
 def with_further(
     task: Task, tables: list[RoleReader], rows: list[Trials], wanted: Wanted, designs: Sequence[Task]
 ) -> tuple[Task, list[Trials]]:
     """The task and each table's trials, with their further columns."""
-    acted = [each.scored | each.learns | ~np.isnan(_first_response(each)) for each in rows]
+    acted = [each.observed | each.learns | ~np.isnan(_first_response(each)) for each in rows]
     columns: Columns = {}
     for stem in PER_OPTION if task.options else ():
         if any(each.per_option(stem, task.options) for each in tables):

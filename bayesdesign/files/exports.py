@@ -17,6 +17,8 @@ _MEANINGS = {
     "trial_type": "The trial type, as the design names it.",
     "stimulus": "The stimulus, as the design numbers it, from 0.",
     "outcome": "The outcome in the design's units, and 0 if none is given.",
+    "ask_response": "1 if the response is taken on this trial.",
+    "ask_rating": "1 if a rating is asked for on this trial, beside the response.",
     "probe": "1 if the response is taken and no feedback is given.",
     "cue_": "One of the cues present.",
     "shown_": "The physical stimulus that stands for that cue or stimulus for this participant.",

@@ -12,6 +12,7 @@ from bayesdesign.errors import InputError, require_known, suggest, under
 from bayesdesign.files.disk import BUNDLED
 from bayesdesign.files.documents import read_yaml
 from bayesdesign.files.inputs import Inputs
+from bayesdesign.model import two_measures
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.model import check_priors
 from bayesdesign.model.response import Response
@@ -56,6 +57,9 @@ def find_response(name: str, folder: Path, inputs: Inputs) -> Response:
     """Load a stock response, or a file relative to ``folder``. Its name finds it again from the output folder."""
     if name in STOCK_RESPONSES:
         return STOCK_RESPONSES[name]
+    if name.endswith(two_measures.SUFFIX):
+        first = find_response(name.removesuffix(two_measures.SUFFIX), folder, inputs)
+        return two_measures.with_ratings(first, STOCK_RESPONSES["rating"])
     require_file(name, "response", folder, STOCK_RESPONSES)
     return Response.of(inputs.module(folder / name), inputs.keep(folder / name))
 

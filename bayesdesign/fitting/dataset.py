@@ -11,9 +11,9 @@ from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import InputError, under
 from bayesdesign.model import scale
 from bayesdesign.model.model import Model
-from bayesdesign.model.scale import Scale
+from bayesdesign.model.scale import Scale, with_ratings_as
 from bayesdesign.model.table import step
-from bayesdesign.model.trials import FEEDBACK, Array, Task, Trials
+from bayesdesign.model.trials import FEEDBACK, RATED, RATING, Array, Task, Trials
 from bayesdesign.simulation import scaling
 from bayesdesign.simulation.setup import Setup
 
@@ -29,6 +29,7 @@ class Dataset:
     reading: list[str]
     outcomes: Scale = field(default_factory=Scale)
     responses: Scale = field(default_factory=Scale)
+    ratings: Scale = field(default_factory=Scale)
     stretch: float = 1.0  # of the stock priors of the intercept, slope and sd
     covariates: dict[str, Array] = field(default_factory=dict)  # each person's value, or NaN
     sessions: dict[str, Array] = field(default_factory=dict)  # people x trials: whether a trial is in that session
@@ -36,6 +37,15 @@ class Dataset:
     def settled(self, setup: Setup) -> Setup:
         """The study with its models as they are fitted to these data."""
         return setup.on(self.task, self.stretch)
+
+    def log_units(self, model: Model) -> Array:
+        """People x trials: what a log-likelihood loses on the files' scales. A probability at an end has no units."""
+        trials, (low, high) = self.trials, model.response.ends
+        units = (trials.scored & (trials.response > low) & (trials.response < high)) * np.log(self.responses.width)
+        if model.response.score_rating:
+            ratings = trials.columns[RATING]
+            units += (trials.columns[RATED] & (ratings > 0) & (ratings < 1)) * np.log(self.ratings.width)
+        return units
 
 
 def prepared(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dataset:
@@ -53,7 +63,7 @@ def prepared(dataset: Dataset, setup: Setup, designs: Sequence[Schedule]) -> Dat
     dataset = replace(dataset, trials=replace(trials, scored=scored))
     if dataset.task.options:
         return dataset
-    dataset = _with_responses_scaled(dataset, setup)
+    dataset = _with_ratings_scaled(_with_responses_scaled(dataset, setup), setup)
     for name, model in dataset.settled(setup).models.items():
         if {"intercept", "slope", "sd"} <= set(model.names):
             with under("models", name, "fitting"):
@@ -130,6 +140,11 @@ def _with_responses_scaled(dataset: Dataset, setup: Setup) -> Dataset:
         f"Responses are about {size:.2g} in size, so the stock priors of the intercept, slope and sd are multiplied by "
         f"{stretched.stretch:g}. Estimates are in the file's units.",
     )
+
+
+def _with_ratings_scaled(dataset: Dataset, setup: Setup) -> Dataset:
+    ratings = scaling.declared_ratings(setup.scenario)
+    return replace(dataset, trials=with_ratings_as(dataset.trials, ratings.to_model), ratings=ratings)
 
 
 def _require_reach(model: Model, dataset: Dataset) -> None:

@@ -45,8 +45,8 @@ def analyse(
     model, analysis = setup.models[name], setup.scenario.analysis
     if not model.free or len(dataset.people) < 2:
         return Analysed()
-    scored = {session: dataset.trials.scored & mask for session, mask in dataset.sessions.items()}
-    scored = scored or {"": dataset.trials.scored}
+    scored = {session: dataset.trials.observed & mask for session, mask in dataset.sessions.items()}
+    scored = scored or {"": dataset.trials.observed}
     present = {session: mask.sum(axis=1) > 0 for session, mask in scored.items()}
     asked, tests = questions(setup, name, fits, predictors, present), analysis.test == "hierarchical"
     if analysis.pooling == "none" and not (tests and (asked or dataset.covariates)):
@@ -81,7 +81,7 @@ def analyse(
 
 def _study(likelihood: Likelihood, dataset: Dataset, scored: list[Array], complete: Array) -> Study:
     """Each session is a data set in which only its own trials are scored. Learning starts again with each."""
-    fields = np.concatenate([likelihood.layout.pack(replace(dataset.trials, scored=mask)) for mask in scored])
+    fields = np.concatenate([likelihood.layout.pack(dataset.trials.scored_within(mask)) for mask in scored])
     usable = np.concatenate([mask.any(axis=1) & complete for mask in scored])
     session, person = np.divmod(np.arange(len(fields)), len(dataset.people))
     return Study.of(likelihood, fields, usable, person, session)

@@ -60,7 +60,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
         if select:
             analysed = effects.analyse(setup, name, dataset, predictors, found, trace, context)
         found_effects += analysed.effects
-        shift = found.scored * math.log(dataset.responses.width)  # from the rescaled responses to the file's
+        shift = dataset.log_units(model).sum(axis=1)  # from the rescaled responses to the file's
         fits[name] = replace(found, loglik=found.loglik - shift, log_evidence=found.log_evidence - shift)
         posteriors[name] = posterior
         trials[name] = predictions.per_trial(model, dataset, found)

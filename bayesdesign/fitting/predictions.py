@@ -28,8 +28,9 @@ def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
     """
     compiled, trials, task = compile_model(model, dataset.task), dataset.trials, dataset.task
     latents, steps = compiled.follow(fits.estimates, trials), task.steps
-    loglik = np.where(trials.scored, latents.loglik - np.log(dataset.responses.width), 0)
-    scored, loglik = (each.reshape(len(trials), -1, steps).sum(axis=2) for each in (trials.scored, loglik))
+    observations = compiled.layout.observations(trials)
+    loglik = np.where(observations, latents.loglik - dataset.log_units(model), 0)
+    scored, loglik = (each.reshape(len(trials), -1, steps).sum(axis=2) for each in (observations, loglik))
     found = {"loglik": np.where(scored, loglik, np.nan), "prediction_error": latents.error[:, steps - 1 :: steps]}
     by_row = {"prediction": latents.predictions[0], "expected_response": latents.means[0]}
     if task.options:

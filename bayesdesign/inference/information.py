@@ -34,7 +34,7 @@ class GainFitter:
 
         That holds on average when they are given at their true values, and so at a draw from their posterior.
         """
-        scored = np.count_nonzero(trials.scored, axis=1)
+        scored = self.layout.observations(trials).sum(axis=1)
         whole = self.integrator(fields, draws, kept=1)
         gain, flags = whole.gain, flags_of(whole, scored > 0)
         if 0 < self.wanted < len(self.integrator.inputs):

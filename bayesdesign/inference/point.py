@@ -121,7 +121,7 @@ class PointFitter:
     def __call__(self, trials: Trials, fields: Array, draws: Draws) -> Fits:
         """Fit packed trials. No random numbers are used."""
         parameters, minimum, curvature, converged = self.likelihood(fields)
-        scored = np.count_nonzero(trials.scored, axis=1)
+        scored = self.layout.observations(trials).sum(axis=1)
         failed = ~np.isfinite(minimum) | (scored == 0)
         if self.posterior:
             lower, upper = self.posterior.box[:2]

@@ -147,7 +147,8 @@ class PosteriorFitter:
                 diagnostics[person, :2] = convergence(sampled[person])
             if self.analysis.evidence == "loo":
                 each = self.pointwise.run(rows[:, :count], fields, np.full(len(rows), person))[1][:, 0]
-                evidence[person], diagnostics[person, 3] = loo(each[:, trials.scored[person]].reshape(*shape, -1))
+                observed = self.layout.observations(trials)[person] > 0
+                evidence[person], diagnostics[person, 3] = loo(each[:, observed].reshape(*shape, -1))
         flags = (
             (fits.flags & Flag.degenerate)
             + (diagnostics[:, 0] > RHAT) * Flag.high_rhat.value

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import log_ndtr, ndtr
 
-from bayesdesign.model.functions import Domain
+from bayesdesign.model.functions import REAL, Domain
 
 
 def _log_standard(z: Any) -> Any:
@@ -24,6 +24,8 @@ class Censored:
 
     def _side(self, response: Any) -> Any:
         """-1 at the lower end, 1 at the upper end, and 0 between them."""
+        if self.ends == REAL:
+            return 0.0
         return 1.0 * (response >= self.ends[1]) - 1.0 * (response <= self.ends[0])
 
     def _standard(self, response: Any) -> Any:

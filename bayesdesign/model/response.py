@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import Any
 
 from bayesdesign.errors import InputError, shorten
-from bayesdesign.model.functions import Domain, Function, domains_of, functions_of, reason_against
+from bayesdesign.model.functions import REAL, Domain, Function, domains_of, functions_of, reason_against
 from bayesdesign.model.trials import Task
 
 _SIGNATURES = {
     "mean": ("p", "prediction"),
     "log_probability": ("p", "prediction", "response"),
     "sample": ("p", "prediction", "noise"),
+    "remember": ("p", "prediction"),
 }
+_REQUIRED = ("mean", "log_probability", "sample")
+OPTIONAL_ARGUMENTS = ("trial", "bias", "memory")
 SMALLEST_NOISE = 1e-6
 
 
@@ -34,6 +37,11 @@ class Response:
     mean: Function
     log_probability: Function
     sample: Function
+    ends: Domain = REAL  # the lowest and highest response, at which it is censored
+    memory: tuple[float, ...] = ()  # what ``remember`` starts from
+    remember: Function | None = None
+    score_rating: Function | None = None  # the log-probability of a second measure
+    parts: tuple["Response", ...] = ()  # those that it is put together from
 
     @classmethod
     def of(cls, source: object, name: str) -> "Response":
@@ -48,6 +56,18 @@ class Response:
                 raise InputError(f"{name} has {unknown.pop()!r} under {key}.", "Name only its own parameters there.")
             return type(default)(value)
 
+        def numbers(key: str, default: tuple[float, ...]) -> Any:
+            values = setting(key, default)
+            if not all(isinstance(value, int | float) for value in values):
+                raise InputError(f"{name} has {key} = {shorten(values)}.", "Make it a tuple of numbers.")
+            return tuple(map(float, values))
+
+        functions = functions_of(source, name, _SIGNATURES, _REQUIRED, OPTIONAL_ARGUMENTS)
+        ends = numbers("ends", REAL)
+        if len(ends) != 2 or ends[0] >= ends[1]:
+            raise InputError(f"{name} has ends = {shorten(ends)}.", "Give its lowest and highest response.")
+        if "remember" in functions and setting("choices", False):
+            raise InputError(f"{name} has remember(), which is for conditioning.", "Keep that in the learner's state.")
         return cls(
             name=name,
             description=setting("description", ""),
@@ -60,10 +80,14 @@ class Response:
             columns=setting("columns", ()),
             fast_path=getattr(source, "fast_path", None),
             unsuitable=reason_against(source),
-            **functions_of(source, name, _SIGNATURES, list(_SIGNATURES), ("trial", "bias")),
+            ends=ends,
+            memory=numbers("memory", ()) if "remember" in functions else (),
+            **functions,
         )
 
     @property
     def code(self) -> list[Callable[..., Any]]:
         """The user's functions."""
-        return [function.code for function in (self.mean, self.log_probability, self.sample)]
+        functions = (self.mean, self.log_probability, self.sample, self.remember)
+        own = [function.code for function in functions if function]
+        return own + [code for part in self.parts for code in part.code]

@@ -12,7 +12,7 @@ from statistics import median_high, median_low
 
 import numpy as np
 
-from bayesdesign.model.trials import FEEDBACK, MAGNITUDE, Array, Trials
+from bayesdesign.model.trials import FEEDBACK, MAGNITUDE, RATED, RATING, Array, Trials
 
 LEVELS = 20  # a person with more distinct outcomes than this has continuous payoffs
 ABOUT_ONE = (0.5, 2.0)
@@ -51,6 +51,13 @@ def converted(columns: Mapping[str, Array], convert: Callable[[Array], Array]) -
     """The columns, with a function applied to those that are in the outcomes' units."""
     pattern = re.compile(rf"({MAGNITUDE}|{FEEDBACK})_\d+")
     return {name: convert(column) if pattern.fullmatch(name) else column for name, column in columns.items()}
+
+
+def with_ratings_as(trials: Trials, convert: Callable[[Array], Array]) -> Trials:
+    """The trials, with a function applied to the ratings that are a second measure."""
+    if RATED not in trials.columns:
+        return trials
+    return replace(trials, columns={**trials.columns, RATING: convert(trials.columns[RATING])})
 
 
 def is_continuous(people: list[Array]) -> bool:

@@ -58,7 +58,7 @@ def data_columns(task: Task, trials: Trials, people: tuple[str, ...], measures: 
 
 
 def _responses(task: Task, trials: Trials, measures: Sequence[str]) -> dict[str, Array]:
-    measured = {name: np.where(trials.scored, trials.columns[name], np.nan) for name in measures}
+    measured = {name: np.where(trials.measured(name), trials.columns[name], np.nan) for name in measures}
     return {"choice" if task.options else "response": trials.response} | measured
 
 

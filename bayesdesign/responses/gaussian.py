@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesdesign.model.censored import Censored
 from bayesdesign.model.functions import POSITIVE, REAL
 
 description = (
@@ -32,6 +33,10 @@ def log_density(response: Any, centre: Any, sd: Any) -> Any:
 
 def mean(p: Any, prediction: Any) -> Any:
     return p.intercept + p.slope * prediction
+
+
+def distribution(p: Any, prediction: Any) -> Censored:
+    return Censored(mean(p, prediction), p.sd, REAL)
 
 
 def log_probability(p: Any, prediction: Any, response: Any) -> Any:

@@ -22,7 +22,7 @@ parameters = gaussian.parameters | {"habituation": POSITIVE}
 sampling = {
     "intercept": {"dist": "Uniform", "lower": 0, "upper": 0.6},
     "slope": 1,
-    "sd": {"dist": "Uniform", "lower": 0.6, "upper": 1.4},
+    "sd": {"dist": "Uniform", "lower": 0.8, "upper": 1.6},
     "habituation": {"dist": "Uniform", "lower": 0.01, "upper": 0.05},
 }
 fitting = gaussian.fitting | {

@@ -90,8 +90,10 @@ class _Averager:
         draws = Draws(seed_for(self.setup.scenario.seed, "measures"), 0, len(parameters))
         planned = measured(self.schedule, self.setup.measurement, draws)
         trials, diverged = checked_simulator(model, self.schedule)(parameters, planned, draws)
-        counted = trials.scored & ~diverged[:, None]
-        return {name: mean_curve(trials.columns[name], counted, self.edges) for name in model.response.columns}
+        trials = trials.scored_within(~diverged[:, None])
+        return {
+            name: mean_curve(trials.columns[name], trials.measured(name), self.edges) for name in model.response.columns
+        }
 
     def _responses_compared(self, truth: Source, fits: dict[str, Source], trials: Trials, people: slice) -> ModelCurves:
         def of(source: Source) -> list[dict[str, Curve]]:

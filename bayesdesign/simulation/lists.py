@@ -71,7 +71,9 @@ def rule_text(schedule: Schedule) -> str | None:
     return "\n".join([about, settings, *code])
 
 
-def counterbalanced(schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None, measurement: Measurement) -> list[list[Document]]:
+def counterbalanced(
+    schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None, measurement: Measurement
+) -> list[list[Document]]:
     """Each person's trials. The physical stimuli rotate over the cues from person to person, as a Latin square.
 
     Where options rotate, they then move on after each full rotation.

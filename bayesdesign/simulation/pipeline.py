@@ -131,7 +131,7 @@ class Pipeline:
     def _screened(self, start: int, trials: Trials, diverged: Array) -> tuple[Trials, Array, Array]:
         """The trials as they are analysed, who stays in the study, and who came but is excluded."""
         if diverged.any():
-            trials = replace(trials, scored=trials.scored & ~diverged[:, None])
+            trials = trials.scored_within(~diverged[:, None])
         trials = self.accuracy.marked(trials) if self.accuracy else trials
         came, fails_rule = self.attrition.came(self._person(start, len(trials))), self.attrition.excluded(trials)
         return trials, came & ~fails_rule, came & fails_rule

@@ -10,7 +10,7 @@ from bayesdesign.engine.compiled import compile_model
 from bayesdesign.errors import under
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale, among, has_losses, is_continuous, outcome_unit
-from bayesdesign.model.trials import Array, Task, Trials
+from bayesdesign.model.trials import RATED, Array, Task, Trials
 from bayesdesign.scenario.scenario import Scenario
 
 
@@ -24,6 +24,11 @@ def declared_responses(scenario: Scenario) -> Scale | None:
     return Scale(*scenario.data.response_range) if scenario.data and scenario.data.response_range else None
 
 
+def declared_ratings(scenario: Scenario) -> Scale:
+    """The scenario's ``data.rating_range``, or else 0 to 1."""
+    return Scale(*scenario.data.rating_range) if scenario.data and scenario.data.rating_range else Scale()
+
+
 def typical_predictions(model: Model, task: Task, trials: Trials) -> Array:
     """People x trials: the signal, or the first option's value, at the middle of the fitting priors."""
     middle = np.tile([prior.quantile(0.5) for prior in model.fitting], (len(trials), 1))
@@ -34,6 +39,7 @@ def first_trial(model: Model, task: Task) -> Trials:
     """One person's single trial, on which to see how a model starts."""
     first = np.zeros((1, 1), np.int64)
     columns = dict.fromkeys((*task.columns, *model.response.columns), np.ones((1, 1)))
+    columns[RATED] = np.zeros((1, 1), bool)
     return replace(Trials.planned(first, np.zeros((1, 1)), True, first), columns=columns)
 
 

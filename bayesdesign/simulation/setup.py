@@ -123,7 +123,16 @@ class Setup:
         if isinstance(schedule, InOwnUnits):
             schedule = scaled(schedule, self.scenario, self._declared)
         check_measurement(schedule.task, self.measurement)
+        self._check_occasions(design)
         return schedule
+
+    def _check_occasions(self, design: Design) -> None:
+        if self.measurement.ratings and not any(each.score_rating for each in self.responses.values()):
+            remedy = "Use a response such as scr+rating. If ratings are the only measure, write `responses` here."
+            raise InputError("no model has ratings as a second measure.", remedy, ("measurement", "ratings"))
+        if self.scenario.measurement.responses and design.limits and design.limits.min_scored:
+            problem = "min_scored cannot be kept when the response is taken on only some trials."
+            raise InputError(problem, "Remove it, or remove measurement.responses.", ("limits", "min_scored"))
 
     def scorers(self, task: Task, goals: list[str], simulations: int, seed: int) -> dict[str, Scorer]:
         """These goals' scorers, with every model that they need checked on the task."""

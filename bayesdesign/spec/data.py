@@ -27,6 +27,8 @@ class Columns(Spec):
     state: Name | None = None
     second_choice: Name | None = None
     rt: Name | None = None
+    rating: Name | None = None
+    """The second measure of a response such as scr+rating. It is empty where none was given."""
     forced: Name | None = None
     reset: Name | None = None
     """A column with 1 wherever learning starts again."""
@@ -78,6 +80,7 @@ class Missing(Spec):
     outcome: tuple[str, ...] = ()
     second_choice: tuple[str, ...] | None = None
     rt: tuple[str, ...] | None = None
+    rating: tuple[str, ...] | None = None
     covariates: tuple[str, ...] | None = None
 
 
@@ -125,6 +128,8 @@ class Data(Spec):
     """The outcomes that count as 0 and 1. By default, 0 and the typical person's largest outcome."""
     response_range: tuple[Number, Number] | None = None
     """The responses that count as 0 and 1. By default, responses are used as they are."""
+    rating_range: tuple[Number, Number] | None = None
+    """The ends of the scale of a second measure, as under scr+rating. By default, 0 and 1."""
     groups: Groups | None = None
     covariates: tuple[Name, ...] | None = None
     """Columns with one number per person, in the groups' file or else in the data. fit tests their effects."""
@@ -137,7 +142,7 @@ class Data(Spec):
             raise InputError(f"{self.file_name!r} needs {{id}} once.", "Write, say, '{id}_task.csv'.", ["file_name"])
         if self.covariates and len(set(self.covariates)) < len(self.covariates):
             raise InputError(f"{list(self.covariates)} names a column twice.", "List each once.", ["covariates"])
-        for key in ("outcome_range", "response_range"):
+        for key in ("outcome_range", "response_range", "rating_range"):
             if (ends := getattr(self, key)) and ends[0] >= ends[1]:
                 raise InputError(f"{list(ends)} is empty.", "Write the lower end first.", [key])
         return self
