@@ -39,6 +39,7 @@ Design = Annotated[str | None, typer.Option(help="The design's name, if there ar
 Model = Annotated[str | None, typer.Option(help="The model's name, if there are several.")]
 Formats = Annotated[list[str] | None, typer.Option("--format", help="psychopy, jspsych or bids. Default: all.")]
 Stimuli = Annotated[str | None, typer.Option(metavar="A,B,...", help="Physical stimuli to rotate over the cues.")]
+Contexts = Annotated[str | None, typer.Option(metavar="X,Y,...", help="Physical contexts to rotate over the contexts.")]
 
 
 def _call(verb: str, *arguments: Any, changes: list[str] | None, as_json: bool, **options: Any) -> None:
@@ -160,11 +161,12 @@ def export(
     scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario, or a run's output folder.")],
     design: Annotated[str | None, typer.Option(help="Default: optimized, or the only one.")] = None,
     participants: Annotated[int | None, typer.Option(help="Lists to make. Default: the goals' participants.")] = None,
-    formats: Formats = None, stimuli: Stimuli = None,
+    formats: Formats = None, stimuli: Stimuli = None, contexts: Contexts = None,
     out: Out = None, seed: Seed = None, changes: Set = None, as_json: Json = False,
 ) -> None:
     """Write counterbalanced trial lists for PsychoPy, jsPsych and BIDS."""
-    arguments = (design, participants, formats, [name.strip() for name in stimuli.split(",")] if stimuli else None)
+    pools = [[name.strip() for name in pool.split(",")] if pool else None for pool in (stimuli, contexts)]
+    arguments = (design, participants, formats, *pools)
     _call("export", scenario, *arguments, out=out or True, seed=seed, changes=changes, as_json=as_json)
 # fmt: on
 

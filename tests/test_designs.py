@@ -152,7 +152,7 @@ def test_written_notation_is_read_back(phases, gap):
         return gap.join([str(count), *(cue if len(cue) == 1 else f"({cue})" for cue in cues), sign])
 
     text = f"{gap}|{gap}".join(f"{gap}/".join(written(*term) for term in phase) for phase in phases)
-    assert [[(t.count, list(t.cues), t.sign) for t in phase] for phase in notation.parse(text)] == phases
+    assert [[(t.count, list(t.cues), t.sign) for t in phase.terms] for phase in notation.parse(text)] == phases
 
 
 @settings(max_examples=500)
@@ -163,7 +163,7 @@ def test_any_text_is_either_notation_or_a_clear_error(text):
     except bd.InputError as error:
         assert "at character" in str(error) or "too long" in str(error)
     else:
-        assert all(term.count > 0 and term.cues and term.sign in "+-?" for phase in phases for term in phase)
+        assert all(term.count > 0 and term.cues and term.sign in "+-?" for phase in phases for term in phase.terms)
 
 
 @pytest.mark.parametrize("text", ["20A", "20A+ 20B-", "20+", "20A+ |", "0A+", "20AA+", "20(CS+"])

@@ -20,6 +20,7 @@ from bayesdesign.results.evaluation import Evaluation
 from bayesdesign.results.export import Export
 from bayesdesign.results.loading import load
 from bayesdesign.scenario.scenario import OPTIMIZED
+from bayesdesign.simulation.counterbalancing import Pools
 from bayesdesign.simulation.lists import column_meanings, counterbalanced, options_rotate, rule_text
 from bayesdesign.spec.base import validate
 
@@ -30,12 +31,14 @@ def export(
     participants: int | None = None,
     formats: str | Sequence[str] | None = None,
     stimuli: Sequence[str] | None = None,
+    contexts: Sequence[str] | None = None,
     **options: Unpack[Options],
 ) -> Export:
     """Seeded, counterbalanced lists of one design, for psychopy, jspsych and bids. No model is loaded.
 
     ``scenario`` may also be a result or its folder. By default the design is the one that it found, and there is a list
-    for each person that the goals ask for. ``stimuli`` names the physical stimuli that rotate over the cues.
+    for each person that the goals ask for. ``stimuli`` names the physical stimuli that rotate over the cues, and
+    ``contexts`` those that rotate over the contexts.
     """
     session = Session("export", options)
     written = read_scenario(_planned(scenario, design), options.get("set"), options.get("seed"))
@@ -52,9 +55,10 @@ def export(
             schedule = build(loaded, spec.measurement, materials)
             check_measurement(schedule.task, spec.measurement)
             rule = rule_text(schedule)
-    cycle = schedule.task.cues * (schedule.task.options if options_rotate(schedule) else 1)
+    pools = Pools.of(schedule.task, stimuli, contexts)
+    cycle = pools.cycle * (schedule.task.options if options_rotate(schedule) else 1)
     people = participants if participants is not None else max(spec.most_participants, cycle)
-    lists = counterbalanced(schedule, people, spec.seed, stimuli, spec.measurement)
+    lists = counterbalanced(schedule, people, spec.seed, pools, spec.measurement)
     trials = {f"{i:03d}": own for i, own in enumerate(lists, 1)}
     summary = []
     for person, own in trials.items():

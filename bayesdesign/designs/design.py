@@ -9,17 +9,17 @@ from bayesdesign.errors import InputError, require_known
 from bayesdesign.model.discovery import modules_in
 from bayesdesign.model.task_kind import TaskKind
 from bayesdesign.spec import limits
-from bayesdesign.spec.base import Name, Spec, TrialCount
+from bayesdesign.spec.base import Name, Probability, Spec, TrialCount
 from bayesdesign.spec.designs import PARADIGMS, Cues, Limits, Stage
 
 STOCK_TASKS = {name: TaskKind.of(module, name) for name, module in modules_in(tasks).items()}
 
 _SETTINGS = {
-    "stages": ("cues", "total_trials", "draw", "limits"),
-    "notation": ("cues", "limits"),
-    "paradigm": ("limits",),
-    "sequence": ("cues", "limits"),
-    "trial_list": ("cues", "limits"),
+    "stages": ("cues", "total_trials", "draw", "similarity", "limits"),
+    "notation": ("cues", "similarity", "limits"),
+    "paradigm": ("similarity", "limits"),
+    "sequence": ("cues", "contexts", "similarity", "limits"),
+    "trial_list": ("cues", "contexts", "similarity", "limits"),
     **dict.fromkeys([*STOCK_TASKS, "task"], ("limits",)),
 }
 
@@ -35,6 +35,10 @@ class OwnTask(Spec):
 
 class _Design(Spec):
     cues: Cues | None = None
+    contexts: Cues | None = None
+    """The cues of a sequence or trial list that are contexts."""
+    similarity: dict[Name, dict[Name, Probability]] | None = None
+    """Generalisation stimulus -> a cue that it resembles -> by how much, from 0 to 1."""
     stages: Annotated[tuple[Stage, ...], Field(min_length=1, max_length=limits.STAGES)] | None = None
     total_trials: TrialCount | None = None
     """The stages repeat until this many trials have been run."""
@@ -57,17 +61,21 @@ class _Design(Spec):
         if len(kinds) != 1:
             problem = f"it has {' and '.join(kinds) or 'no trials'}."
             raise InputError(problem, f"Give exactly one of: {', '.join(_SETTINGS)}.")
-        for key in _SETTINGS["stages"]:
+        if self.contexts and kinds[0] in ("stages", "notation"):
+            remedy = 'Remove it, and give each stage a `context`. In notation, write "X: 8A+ | Y: 8A-".'
+            raise InputError("here the stages name the contexts.", remedy, ["contexts"])
+        for key in (*_SETTINGS["stages"], "contexts"):
             if getattr(self, key) is not None and key not in _SETTINGS[kinds[0]]:
                 raise InputError(f"{key} does not apply to a {kinds[0]} design.", "Remove it.", [key])
         if self.cues is None and kinds[0] in ("stages", "sequence"):
             raise InputError("the key 'cues' is missing.", "List the cues, as in `cues: [A, B]`.")
         if self.cues and len(set(self.cues)) < len(self.cues):
             raise InputError(f"a cue is listed twice in {list(self.cues)}.", "Name each cue once.", ["cues"])
-        labelled = [stage.condition is not None for stage in self.stages or ()]
-        if any(labelled) and not all(labelled):
-            at = ("stages", labelled.index(False))
-            raise InputError("only some stages have a condition.", "Give one to this stage too.", at)
+        for key in ("condition", "context"):
+            labelled = [getattr(stage, key) is not None for stage in self.stages or ()]
+            if any(labelled) and not all(labelled):
+                at = ("stages", labelled.index(False))
+                raise InputError(f"only some stages have a {key}.", "Give one to this stage too.", at)
         if self.paradigm is not None:
             require_known("paradigm", self.paradigm, PARADIGMS, ["paradigm"])
         return self

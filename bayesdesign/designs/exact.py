@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesdesign.designs.limits import breaches
+from bayesdesign.designs.limits import count_breaches
 from bayesdesign.designs.ordering import Ordering
+from bayesdesign.designs.outcome_order import Stretch, stretches
 from bayesdesign.designs.schedule import conditioning_trials
 from bayesdesign.errors import InputError
 from bayesdesign.jit import compiled
@@ -21,15 +22,16 @@ class Exact:
     task: Task
     counts: Array
     ordering: Ordering
+    limited: tuple[Stretch, ...]
 
     @classmethod
     def within(cls, task: Task, counts: Array, limits: Limits, measurement: Measurement) -> "Exact":
         """The schedule, if it can keep the limits."""
         stage, kind, event = (np.repeat(index.ravel(), counts.ravel())[None] for index in np.indices(counts.shape))
-        totals = limits.model_copy(update={"max_run": None})  # these do not depend on the order
-        for breach in breaches(totals, task, conditioning_trials(kind, event, stage), measurement):
+        for breach in count_breaches(limits, task, conditioning_trials(kind, event, stage), measurement):
             raise breach.error()
-        return cls(task, counts, checked_ordering(task, counts.sum(axis=2), limits.max_run))
+        ordering = checked_ordering(task, counts.sum(axis=2), limits.max_run)
+        return cls(task, counts, ordering, tuple(stretches(limits, task, counts)))
 
     @property
     def length(self) -> int:
@@ -38,9 +40,10 @@ class Exact:
     def draw(self, draws: Draws) -> Trials:
         stage = np.repeat(np.arange(len(self.counts)), self.counts.sum(axis=(1, 2)))
         types = self.ordering.draw(draws)
-        return conditioning_trials(
-            types, _deal(types, stage, self.counts, draws.uniform("outcome", self.length)), stage
-        )
+        events = _deal(types, stage, self.counts, draws.uniform("outcome", self.length))
+        for stretch in self.limited:
+            stretch.deal(types, events, stage, draws)
+        return conditioning_trials(types, events, stage)
 
 
 def checked_ordering(task: Task, counts: Array, max_run: int | None) -> Ordering:

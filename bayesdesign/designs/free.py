@@ -11,6 +11,7 @@ from bayesdesign.model.task_kind import Range
 from bayesdesign.spec import limits
 
 _BY_TYPE = ("p_cs", "p_us")
+_NEVER_FREE = ("cues", "contexts", "sequence")
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def free_values(template: Mapping[str, Any], materials: Materials) -> list[Free]
     rules = _Rules(
         natural, lambda name: name not in _BY_TYPE, lambda name: (0, 1) if name in _BY_TYPE else (1, limits.TRIALS)
     )
-    return list(_find({key: part for key, part in template.items() if key not in ("cues", "sequence")}, (), rules))
+    return list(_find({key: part for key, part in template.items() if key not in _NEVER_FREE}, (), rules))
 
 
 def _find(part: Any, path: tuple[Key, ...], rules: _Rules) -> Iterator[Free]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesdesign.designs.limits import breaches
+from bayesdesign.designs.outcome_order import flip_within, outcome_rules
 from bayesdesign.designs.schedule import PROBE, REINFORCED, conditioning_trials
 from bayesdesign.errors import InputError
 from bayesdesign.jit import compiled
@@ -46,7 +47,8 @@ class Conditioned:
     """Independent trials, given that the limits hold.
 
     max_run and max_us are met by weighting each trial with the chance of finishing within them. The per-cue limits
-    are met by redrawing, so they are refused if few sequences keep them.
+    are met by redrawing, so they are refused if few sequences keep them. Limits on the order of outcomes are met by
+    flipping the outcomes again, given the trial types, which leaves max_us to redrawing too.
     """
 
     free: Independent
@@ -98,12 +100,18 @@ class Conditioned:
         picks = _draw(
             free.p_cs[free.stage], free.p_us[free.stage], *_binding(self.limits, self.length), self.chances, u
         )
-        return picks // 2, np.where(free.probe, PROBE, picks % 2 * REINFORCED)
+        types, outcomes = picks // 2, picks % 2
+        for rule in outcome_rules(self.limits, self.task):
+            own, u = (types == rule.kind) & ~free.probe, draws.uniform("outcome", self.length)[people]
+            outcomes[own] = flip_within(rule, own, free.p_us[free.stage, rule.kind], u)[own]
+        return types, np.where(free.probe, PROBE, outcomes * REINFORCED)
 
 
 def _binding(limits: Limits, length: int) -> tuple[int, int]:
     """max_run (0 for none) and max_us (-1 for none)."""
     runs = limits.max_run if limits.max_run is not None and limits.max_run < length else 0
+    if limits.first_reinforced or limits.max_outcome_run:
+        return runs, -1
     return runs, limits.max_us if limits.max_us is not None and limits.max_us < length else -1
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesdesign.designs.cues import task_of
 from bayesdesign.errors import InputError
-from bayesdesign.files import data_covariates, data_scales
+from bayesdesign.files import data_covariates, data_cues, data_scales
 from bayesdesign.files.data_columns import RoleReader
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.data_further import Wanted, with_further
@@ -56,6 +55,7 @@ def read_data(
     tables, owners = [RoleReader(table, spec) for table, _ in owned], [ids for _, ids in owned]
     designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
     task, rows = (_choices if wanted.choice else _conditioning)(tables, spec, wanted, designs, reading)
+    rows = [trials.scored_with_cs(task) for trials in rows]
     task, rows = with_further(task, tables, rows, wanted, designs)
     sessions, rows = with_sessions(tables, rows)
     people = _people(tables, rows, owners, spec)
@@ -201,10 +201,10 @@ def _conditioning(
     cues = spec.cues or spec.cue_columns or tuple(dict.fromkeys(cue for task in designs for cue in task.cue_names))
     if not cues:
         cues = evident_cues((label for each in tables for label in each.labels()), "data.cues", tables[0].table.name)
-    present = [each.present(cues) for each in tables]
-    task = task_of(cues, (row for rows in present for row in rows))
+    task, present = data_cues.task_and_cues(tables, cues, designs)
     index = {row: i for i, row in enumerate(task.types)}
     reading.append(f"Cues: {', '.join(cues)}. Trial types: {', '.join(task.labels)}.")
+    reading += data_cues.described(task)
     types = [np.array([index[row] for row in rows]) for rows in present]
     rows = [each.trials(kinds, 0, False, wanted.measures) for each, kinds in zip(tables, types)]
     return task, data_scales.on_their_scales(tables, rows, wanted, reading)
@@ -261,10 +261,10 @@ def _echo(columns: RoleReader, dataset: Dataset, measures: Sequence[str]) -> lis
     for role in (*roles, "outcome"):
         codes = ", ".join(f"{code} = {value}" for code, value in (getattr(spec.codes, role, None) or {}).items())
         parts.append(f"{role} from {columns.name(role)!r}" + (f" ({codes})" if codes else ""))
-    shown, lengths = trials.type >= 0, (trials.type >= 0).sum(axis=1)
+    shown, lengths = (trials.type >= 0) & task.shows_cs[trials.type], (trials.type >= 0).sum(axis=1)
     span = f"{lengths.min()}" + (f" to {lengths.max()}" if np.ptp(lengths) else "")
     forced = trials.columns[FORCED] & bool(task.options)
-    unmeasured = ~np.isnan(trials.response) & ~trials.scored & ~trials.columns[FORCED]
+    unmeasured = ~np.isnan(trials.response) & ~trials.scored & ~trials.columns[FORCED] & shown
     missed = shown & ~trials.scored & ~forced & ~unmeasured
     lines = [
         f"Columns: {'; '.join(parts)}.",

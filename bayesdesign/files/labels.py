@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from bayesdesign.designs.cues import Present, split_label
-from bayesdesign.errors import InputError, shorten
+from bayesdesign.designs.cues import Present, in_context, split_label
+from bayesdesign.errors import InputError, require_known, shorten
 from bayesdesign.files.cells import TextTable, is_missing, number_in
+from bayesdesign.model.trials import CONTEXT
 from bayesdesign.spec import limits
 
 
@@ -77,6 +78,21 @@ def cues_in(label: str, cues: Sequence[str]) -> Present:
             return split_label(label.casefold(), folded)
         except InputError:
             raise error from None
+
+
+def with_context_column(
+    table: TextTable, present: Sequence[Present], cues: Sequence[str], contexts: Sequence[str]
+) -> list[Present]:
+    """Each row's cues, with the context that its ``context`` column names, if contexts are declared."""
+    if not (contexts and CONTEXT in table):
+        return list(present)
+
+    def known(text: str) -> str | None:
+        if text:
+            require_known("context", text, contexts)
+        return text or None
+
+    return [in_context(row, context, cues) for row, context in zip(present, table.converted(CONTEXT, known))]
 
 
 def evident_cues(labels: Iterable[str], key: str, source: str) -> tuple[str, ...]:

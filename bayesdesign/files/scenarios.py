@@ -67,7 +67,7 @@ class Written:
             tables = [each for pattern in patterns for each in self._list_tables(pattern, inputs)]
             if not tables:
                 raise InputError("it names no list.", "Give a file, a folder, a pattern or a DataFrame.")
-            content = read_lists([table for _, table in tables], written.get("cues"))
+            content = read_lists([table for _, table in tables], written.get("cues"), written.get("contexts"))
         kept = written | {"trial_list": [name for name, _ in tables]}
         materials.lists[list_key(validate(Design, kept))] = content
         return kept

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesdesign.designs.cues import task_of
+from bayesdesign.designs.cues import task_of, with_contexts
 from bayesdesign.designs.schedule import Lists
 from bayesdesign.engine.fields import USUAL
 from bayesdesign.errors import InputError
@@ -15,11 +15,11 @@ from bayesdesign.files.cells import TextTable, column_key, is_missing, meaning
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.exports import FORMATS
 from bayesdesign.files.further_columns import condition_number, filled, is_numeric, numbered, offers, one_per_option
-from bayesdesign.files.labels import cues_in, evident_cues, identifiers
+from bayesdesign.files.labels import cues_in, evident_cues, identifiers, with_context_column
 from bayesdesign.files.strays import codes_among
 from bayesdesign.files.tables import SUFFIXES, read_table
 from bayesdesign.model.table import FORCED, FULL_FEEDBACK, PROBE, RESET, RT, RULE, RULE_FILE, TAKEN
-from bayesdesign.model.trials import CONDITION, FEEDBACK, MAGNITUDE, OFFERED, Array, Task, Trials, padded
+from bayesdesign.model.trials import CONDITION, CONTEXT, FEEDBACK, MAGNITUDE, OFFERED, Array, Task, Trials, padded
 from bayesdesign.spec import limits
 
 _COLUMNS = ("cue", "outcome", "probe", "stage", "stimulus", "outcome_0", "outcome_1", "participant", "list", "trial")
@@ -35,7 +35,7 @@ _UNREAD = {
     ),
     r"offered\d*": "In a choice task, write 1 in offered_0, offered_1 and so on for the options on offer.",
 }
-_OF_EXPORTS = r"(cue|shown)\d+|trialtype"
+_OF_EXPORTS = r"(cue|shown)\d+|trialtype|showncontext"
 _RESERVED = (*TAKEN, *USUAL, RT, "index", "step", "branch", "teaches", "recorded")
 
 
@@ -59,15 +59,17 @@ def list_table(path: Path) -> TextTable:
     return read_table(path, _COLUMNS)
 
 
-def read_lists(tables: list[TextTable], cues: Sequence[str] | None) -> Lists:
+def read_lists(tables: list[TextTable], cues: Sequence[str] | None, contexts: Sequence[str] | None = None) -> Lists:
     """One list per table, or per value of a ``participant`` or ``list`` column."""
     for table in (each for each in tables if RULE in each):
         remedy = "Its rule would be lost. Use the design that these lists were exported from."
         table.refuse(table.marked(RULE, [RULE_FILE]), RULE, "shows that the task reacts to choices", remedy)
-    task, types, outcomes = _choices(tables) if "outcome_0" in tables[0] else _conditioning(tables, cues)
+    task, types, outcomes = _choices(tables) if "outcome_0" in tables[0] else _conditioning(tables, cues, contexts)
     conditions: list[str] = []
     whole = [_planned(table, kinds, outcomes, task.options, conditions) for table, kinds in zip(tables, types)]
     read = {*_COLUMNS, *outcomes, RESET, *whole[0].columns}
+    if task.contexts:
+        read.add(CONTEXT)
     own = [_own_columns(table, read, task.options) for table in tables]
     extra = [name for name in own[0] if _can_be_read(name) and all(is_numeric(table, name) for table in tables)]
     parts = []
@@ -203,17 +205,29 @@ def _own_columns(table: TextTable, read: set[str], options: int) -> list[str]:
     return [name for name in own if not re.fullmatch(_OF_EXPORTS, column_key(name))]
 
 
-def _conditioning(tables: list[TextTable], cues: Sequence[str] | None) -> tuple[Task, list[Array], list[str]]:
+def _exported_contexts(tables: list[TextTable]) -> list[str]:
+    exported = [table for table in tables if CONTEXT in table and f"shown_{CONTEXT}" in table]
+    return sorted({text for table in exported for text in table.texts(CONTEXT) if text})
+
+
+def _conditioning(
+    tables: list[TextTable], cues: Sequence[str] | None, contexts: Sequence[str] | None
+) -> tuple[Task, list[Array], list[str]]:
     for table in tables:
         table.require("cue", _NEEDED)
     elements = {text for table in tables for column in numbered(table, "cue", 1) for text in table.texts(column)}
     labels = (text for table in tables for text in table.texts("cue"))
     names = cues or sorted(text for text in elements if not is_missing(text))
     names = names or evident_cues(labels, "the design's `cues`", tables[0].name)
-    present = [table.converted("cue", lambda label: cues_in(label, names)) for table in tables]
-    task = task_of(names, (each for column in present for each in column if each))
+    contexts = contexts or _exported_contexts(tables)
+    names = with_contexts(names, contexts)
+    present = []
+    for table in tables:
+        written = [each or () for each in table.converted("cue", lambda label: cues_in(label, names))]
+        present.append(with_context_column(table, written, names, contexts))
+    task = task_of(names, (each for column in present for each in column), contexts)
     index = {each: i for i, each in enumerate(task.types)}
-    return task, [np.array([index[each] for each in column if each]) for column in present], ["outcome"]
+    return task, [np.array([index[each] for each in column]) for column in present], ["outcome"]
 
 
 def _choices(tables: list[TextTable]) -> tuple[Task, list[Array], list[str]]:

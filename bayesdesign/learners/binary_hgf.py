@@ -55,6 +55,8 @@ def predict(p: Any, state: State, cues: Array, trial: Trial) -> Array:
 
 
 def update(p: Any, state: State, cues: Array, choice: int | None, outcome: float, trial: Finished) -> State:
+    if not cues.any():  # the US alone
+        return state
     seen, outcomes = (True, outcome) if choice is None else (trial.seen, q.payouts(trial))
     m2, s2, m3, s3 = (cues @ state[name] for name in ("m2", "s2", "m3", "s3"))
     chance, v = special.expit(m2), np.exp(p.kappa * m3 + p.omega2)

@@ -41,6 +41,8 @@ def predict(p: Any, state: State, cues: Array, trial: Trial) -> Array:
 
 
 def update(p: Any, state: State, cues: Array, choice: int | None, outcome: float, trial: Finished) -> State:
+    if not cues.any():  # the US alone
+        return state
     seen, outcomes = (True, outcome) if choice is None else (trial.seen, q.payouts(trial))
     m, w, v = (cues @ state[name] for name in ("m", "w", "v"))
     k = (w + v) / (w + v + p.noise)

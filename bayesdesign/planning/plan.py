@@ -65,9 +65,9 @@ class Plan:
                 typical = setup.schedule(middle := space.design(np.full(space.dimensions, 0.5)))
             if scenario.search.sequence and typical.task.options:
                 raise InputError("a sequence search is for conditioning designs.", "Remove it.", ("search", "sequence"))
-            if scenario.search.sequence and isinstance(typical, Marked):
+            if scenario.search.sequence and isinstance(typical, Marked) and not typical.fits_a_sequence:
                 remedy = "Remove them, or the sequence search."
-                raise InputError("a sequence has no conditions or resets.", remedy, ("search", "sequence"))
+                raise InputError("a sequence has no conditions or resets, and no gaps.", remedy, ("search", "sequence"))
             aim = Aim.of(setup, middle)
         tasks = dict.fromkeys(schedule.task for schedule in [*schedules.values(), typical] if schedule)
         truths = {name: replace(setup, truth=truth) for name, truth in scenario.robustness.items()}

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from bayesdesign.designs.build import STAGE_BREAK
 from bayesdesign.designs.design import Design
 from bayesdesign.designs.limits import breaches
 from bayesdesign.designs.schedule import EVENT_SIGNS, PROBE, conditioning_trials
@@ -31,22 +32,42 @@ def _codes(trials: Trials) -> Array:
     return 3 * trials.type + np.where(trials.learns, trials.outcome != 0, PROBE)
 
 
+def _places(task: Task, codes: Array) -> list[str | None]:
+    """Each trial's context."""
+    contexts = task.context_of
+    return [contexts[code // 3] for code in codes]
+
+
 @dataclass(frozen=True)
 class _Climber:
+    """``stage`` is each trial's stage in the sequence. ``places`` is its context, which stays as the stages had it."""
+
     aim: Aim
     task: Task
-    limits: Limits | None
+    staged: Design
+    stage: Array
+    places: list[str | None]
     alphabet: Array
     context: Context
 
     def design(self, codes: Array) -> Design:
         labels = self.task.labels
-        items = tuple(labels[code // 3] + EVENT_SIGNS[code % 3] for code in codes)
-        return Design(cues=self.task.cue_names, sequence=items, limits=self.limits)
+        items = [labels[code // 3] + EVENT_SIGNS[code % 3] for code in codes]
+        for start in np.flatnonzero(np.diff(self.stage))[::-1] + 1:
+            items.insert(start, STAGE_BREAK)
+        return Design(
+            cues=self.task.cue_names,
+            contexts=self.task.contexts or None,
+            similarity=self.staged.similarity,
+            sequence=tuple(items),
+            limits=self.staged.limits,
+        )
 
     def _allowed(self, codes: Array) -> bool:
-        trials = conditioning_trials(codes[None] // 3, codes[None] % 3, np.zeros(1, int))
-        return not any(breaches(self.limits or Limits(), self.task, trials, self.aim.setup.scenario.measurement))
+        if self.task.contexts and _places(self.task, codes) != self.places:
+            return False
+        trials = conditioning_trials(codes[None] // 3, codes[None] % 3, self.stage)
+        return not any(breaches(self.staged.limits or Limits(), self.task, trials, self.aim.setup.scenario.measurement))
 
     def _change(self, codes: Array, random: np.random.Generator) -> Array:
         """Rewrite, copy, move, swap or reverse a stretch, whose length is log-uniform."""
@@ -104,13 +125,16 @@ def search_sequence(aim: Aim, space: Space, staged: Design, context: Context) ->
     settings, seed = aim.search.sequence, seed_for(aim.setup.scenario.seed, "sequence")
     assert settings is not None
     schedule = aim.setup.schedule(staged)
-    drawn = _codes(schedule.draw(Draws(seed, 0, STARTS)))
+    trials = schedule.draw(Draws(seed, 0, STARTS))
+    drawn, limits = _codes(trials), staged.limits or Limits()
+    by_stage = limits.first_reinforced or limits.max_outcome_run  # these mean nothing without the stages
+    stage = trials.stage[0] if by_stage else np.zeros(schedule.length, int)
     # Only what the search's design could produce is used, so a cue that it never reinforces stays unreinforced.
     others = [space.design(point) for point in np.random.default_rng(0).random((16, space.dimensions))]
     alphabet = np.union1d(
         drawn, np.concatenate([_codes(aim.setup.schedule(d).draw(Draws(0, 0, 8))).ravel() for d in others])
     )
-    climber = _Climber(aim, schedule.task, staged.limits, alphabet, context)
+    climber = _Climber(aim, schedule.task, staged, stage, _places(schedule.task, drawn[0]), alphabet, context)
     starts = [climber.design(codes) for codes in drawn]
     first = aim.race(starts, max(settings.simulations // 4, 2), seed_for(seed, "starts"), context, "Choosing a start")
     codes, epochs = drawn[starts.index(first)].tolist(), []

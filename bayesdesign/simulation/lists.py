@@ -14,9 +14,10 @@ from bayesdesign.errors import InputError
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.scale import converted, with_ratings_as
 from bayesdesign.model.table import FORCED, FULL_FEEDBACK, PROBE, RESET, RULE, RULE_FILE, data_columns, step
-from bayesdesign.model.trials import CONDITION, FEEDBACK, Array, Task, Trials
+from bayesdesign.model.trials import CONDITION, CONTEXT, FEEDBACK, Array, Task, Trials
 from bayesdesign.scoring.scorer import Cohort, Need
 from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.counterbalancing import Pools
 from bayesdesign.simulation.pipeline import Pipeline
 from bayesdesign.simulation.scaling import declared_ratings, declared_responses, file_scale
 from bayesdesign.simulation.setup import Setup
@@ -72,17 +73,11 @@ def rule_text(schedule: Schedule) -> str | None:
 
 
 def counterbalanced(
-    schedule: Schedule, people: int, seed: int, stimuli: Sequence[str] | None, measurement: Measurement
+    schedule: Schedule, people: int, seed: int, pools: Pools, measurement: Measurement
 ) -> list[list[Document]]:
-    """Each person's trials. The physical stimuli rotate over the cues from person to person, as a Latin square.
-
-    Where options rotate, they then move on after each full rotation.
-    """
+    """Each person's trials. Where options rotate, they move on after each full rotation of the stimuli."""
     task = schedule.task
     _require_size(people, schedule, limits.EXPORTED_TRIALS)
-    stimuli = stimuli or [f"stimulus{i + 1}" for i in range(task.cues)]
-    if len(set(stimuli)) != len(stimuli) or len(stimuli) != task.cues:
-        raise InputError(f"the stimuli are {list(stimuli)}.", f"Name {task.cues} different ones, one for each cue.")
     trials = step(schedule.draw(Draws(seed_for(seed, "export"), 0, people)), 0, task.steps)
     reacts, rotate = _reacts(schedule), options_rotate(schedule)
     shows_all = reacts and bool(isinstance(schedule, ChoiceTask) and getattr(schedule.kind.reaction, "show", None))
@@ -91,7 +86,7 @@ def counterbalanced(
         own = {name: values[person] for name, values in planned.items()}
         own = _turned(own, task, person // task.cues) if rotate else own
         cells = {name: [_cell(value) for value in values.tolist()] for name, values in own.items()}
-        physical = [stimuli[(cue + person) % task.cues] for cue in range(task.cues)]
+        physical = pools.physical(person)
         shown = [_shown(task, range(task.cues) if shows_all else present, physical) for present in task.types]
         records = [
             {"trial": t + 1} | {name: values[t] for name, values in cells.items()} | shown[kind]
@@ -108,7 +103,13 @@ def _cell(value: Any) -> Any:
 
 def _shown(task: Task, present: Sequence[int], physical: list[str]) -> Document:
     record: Document = {}
-    for i in range(max(len(present), *map(len, task.types))):
+    contexts = [task.cue_names.index(name) for name in task.contexts]
+    if contexts:
+        context = next((cue for cue in present if cue in contexts), None)
+        record[CONTEXT] = None if context is None else task.cue_names[context]
+        record[f"shown_{CONTEXT}"] = None if context is None else physical[context]
+    present = [cue for cue in present if cue not in contexts]
+    for i in range(max(len(present), *(len(set(kind).difference(contexts)) for kind in task.types))):
         if not task.options:
             record[f"cue_{i + 1}"] = task.cue_names[present[i]] if i < len(present) else None
         record[f"shown_{i + 1}"] = physical[present[i]] if i < len(present) else None

@@ -6,11 +6,14 @@ from pydantic import Field, model_validator
 
 from bayesdesign.errors import InputError
 from bayesdesign.spec import limits
-from bayesdesign.spec.base import Count, Name, Probability, Share, Spec, TrialCount, Whole
+from bayesdesign.spec.base import Count, Name, Number, Probability, Share, Spec, TrialCount, Whole
 from bayesdesign.spec.contrasts import Exclusion
 
 Cues = Annotated[tuple[Name, ...], Field(min_length=1, max_length=limits.CUES)]
 Options = Annotated[Whole, Field(ge=2, le=limits.OPTIONS)]
+
+OutcomeRun = Annotated[Whole, Field(ge=1, le=100)]
+Gap = Annotated[Number, Field(gt=0, le=1e9)]
 
 SUM_TOLERANCE = 0.0015  # admits three times 0.333
 
@@ -35,6 +38,10 @@ class Stage(Spec):
     """Learning starts again, as with new cues."""
     condition: Name | None = None
     """A label that a model's `vary` can refer to."""
+    context: Name | None = None
+    """A cue that is present on all of the stage's trials."""
+    gap: Gap | None = None
+    """The time that passes before this stage, which then starts a new session. The unit is yours."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -55,6 +62,10 @@ class Limits(Spec):
     """Cue -> [lowest, highest] share of its trials that are reinforced."""
     min_scored: Count | dict[Name, Count] | None = None
     """The fewest scored trials, for every cue or cue by cue."""
+    first_reinforced: Cues | None = None
+    """The cues whose first trial is reinforced, in the first stage that reinforces them."""
+    max_outcome_run: OutcomeRun | dict[Name, OutcomeRun] | None = None
+    """The most trials of a cue in a row with one outcome, while it is partly reinforced. For all, or cue by cue."""
 
     @model_validator(mode="after")
     def _ordered(self) -> Self:
@@ -73,6 +84,13 @@ PARADIGMS = {
     "extinction": "20A+ | 20A- | 2A?",
     "differential_conditioning": "20A+/20B- | 2A?/2B?",
     "reversal": "20A+/20B- | 20A-/20B+ | 2A?/2B?",
+    "renewal": "X: 9A+/3A-/12B- | Y: 12A-/12B- | X: 2A?/2B?",
+    "reinstatement": "X: 9A+/3A-/12B- | 12A-/12B- | 3US | 2A?/2B?",
+    "spontaneous_recovery": "9A+/3A-/12B- | 12A-/12B- | gap 24 | 2A?/2B?",
+    "generalisation": "9A+/3A-/12B- | 2A?/2(G1)?/2(G2)?/2(G3)?/2B?",
+}
+PARADIGM_SIMILARITY = {
+    "generalisation": {"G1": {"A": 0.75, "B": 0.25}, "G2": {"A": 0.5, "B": 0.5}, "G3": {"A": 0.25, "B": 0.75}},
 }
 
 

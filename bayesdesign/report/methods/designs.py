@@ -3,13 +3,22 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from bayesdesign.designs.build import Materials, build, stage_lengths
-from bayesdesign.designs.cues import split_label
+from bayesdesign.designs.build import (
+    STAGE_BREAK,
+    Materials,
+    build,
+    similarity_of,
+    stage_cues,
+    stage_lengths,
+    stage_marks,
+    stage_rates,
+)
+from bayesdesign.designs.cues import in_context, split_label
 from bayesdesign.designs.design import STOCK_TASKS, Design
 from bayesdesign.designs.exact import Exact
-from bayesdesign.designs.marked import Marked
+from bayesdesign.designs.marked import Marked, Marks
 from bayesdesign.designs.schedule import PROBE, REINFORCED, UNREINFORCED
-from bayesdesign.model.trials import Array
+from bayesdesign.model.trials import US_ALONE, Array, Task
 from bayesdesign.report.numbers import number
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.description import ChoiceFacts, Description, ListedType, Spread
@@ -21,11 +30,23 @@ from bayesdesign.words import clauses, counted, exact, listed, share, span
 _PROBES = "On a probe trial the response was scored, no outcome was given and nothing was learned."
 
 
+_ALONE, _NO_CS = "the US alone", "no CS"
+
+
+def _cs_labels(task: Task) -> list[str]:
+    """Each trial type without its context, which is said of the whole stage."""
+    types = tuple(tuple(cue for cue in present if task.cue_names[cue] not in task.contexts) for present in task.types)
+    labels = Task(task.cue_names, types).labels
+    return [label if shown else _NO_CS for label, shown in zip(labels, task.shows_cs)]
+
+
 def _counts(labels: list[str], counts: Array) -> str:
     """One stage, from its trial types x events."""
     parts = []
     for label, row in zip(labels, counts.tolist()):
-        if taught := row[REINFORCED] + row[UNREINFORCED]:
+        if label == _NO_CS and row[REINFORCED] and not row[UNREINFORCED]:
+            parts.append(f"{counted(row[REINFORCED], 'trial')} of {_ALONE}")
+        elif taught := row[REINFORCED] + row[UNREINFORCED]:
             if row[REINFORCED] and row[UNREINFORCED]:
                 parts.append(f"{taught:,} trials of {label} ({row[REINFORCED]:,} of them reinforced)")
             else:
@@ -38,43 +59,64 @@ def _counts(labels: list[str], counts: Array) -> str:
 
 
 def _chances(stage: Stage, trials: int, cues: tuple[str, ...]) -> str:
-    rates = {split_label(label, cues): rate for label, rate in stage.p_us.items()}
+    rates = stage_rates(stage, cues)
     shown = {label: p for label, p in stage.p_cs.items() if p}
     parts = []
     for label, p in shown.items():
-        text = label if len(shown) == 1 else f"{label} with probability {exact(p)}"
-        if not stage.probe:
-            rate = rates[split_label(label, cues)]
+        present = split_label(label, cues)
+        name = label if present else _ALONE
+        text = name if len(shown) == 1 else f"{name} with probability {exact(p)}"
+        if present and not stage.probe:
+            rate = rates[in_context(present, stage.context, cues)]
             words = {0.0: "never reinforced", 1.0: "always reinforced"}
             text += f" ({words.get(rate, f'reinforced with probability {exact(rate)}')})"
         parts.append(text)
     return f"{counted(trials, 'probe trial' if stage.probe else 'trial')}, showing {listed(parts)}"
 
 
-def _stage_marks(stage: Stage) -> str:
-    marks = [f"was in the condition {stage.condition}"] if stage.condition else []
+def _stage_marks(stage: Marks) -> str:
+    marks = [f"began a new session after a gap of {exact(stage.gap)} time units"] if stage.gap else []
+    if stage.context:
+        marks.append(f"took place in the context {stage.context}")
+    if stage.condition:
+        marks.append(f"was in the condition {stage.condition}")
     if stage.reset:
         marks.append("began with a reset of learning")
-    return " and ".join(marks)
+    return listed(marks) if marks else ""
+
+
+def _cues_as_modelled(written: Document, types: list[str]) -> Iterator[str]:
+    """What the models make of contexts, trials without a CS and generalisation stimuli."""
+    design = validate(Design, written)
+    contexts = list(dict.fromkeys(design.contexts or (each.context for each in stage_marks(design) if each.context)))
+    if contexts:
+        yield f"The models met the context ({listed(contexts)}) as one more cue, present throughout the trial."
+    if {*contexts, US_ALONE}.difference(set(design.cues or ()) - set(contexts)).intersection(types):
+        yield "Trials without a CS were learned from and not scored."
+    for stimulus, resembled in similarity_of(design).items():
+        if resembled:
+            parts = listed(f"{exact(value)} to {cue}" for cue, value in resembled.items())
+            yield f"The generalisation stimulus {stimulus} had a similarity of {parts}."
 
 
 def _staged(written: Document) -> Iterator[str]:
     design = validate(Design, {key: value for key, value in written.items() if key != "limits"})
     if design.stages and design.draw != "exact":
-        stages = [_chances(design.stages[s], trials, design.cues or ()) for s, trials in zip(*stage_lengths(design))]
+        stages = [_chances(design.stages[s], trials, stage_cues(design)) for s, trials in zip(*stage_lengths(design))]
         yield "Each trial and its outcome were drawn at random, anew for each person."
     else:
         schedule = build(design, Measurement(), Materials())
         if isinstance(schedule, Marked):
             schedule = schedule.plain
         assert isinstance(schedule, Exact)
-        stages = [_counts(schedule.task.labels, counts) for counts in schedule.counts]
+        stages = [_counts(_cs_labels(schedule.task), counts) for counts in schedule.counts]
         if ((schedule.counts > 0).sum(axis=(1, 2)) > 1).any():
             yield "The counts were fixed, and the order within a stage was shuffled for each person."
     cycle = stages[: len(design.stages)] if design.stages else stages
+    run = stage_marks(design)
     for s, text in enumerate(cycle, 1):
         yield f"Stage {s} had {text}." if len(stages) > 1 else f"There was one stage, with {text}."
-        if design.stages and (marks := _stage_marks(design.stages[s - 1])):
+        if marks := _stage_marks(run[s - 1]):
             yield f"It {marks}."
     if len(stages) > len(cycle):
         repeated = "This stage was repeated" if len(cycle) == 1 else "These stages were repeated in order"
@@ -121,6 +163,8 @@ def _sequence(items: list[str]) -> Iterator[str]:
         "Everyone had the same order, in which a plus marks a reinforced trial, a minus an unreinforced one and a "
         f"question mark a probe trial: {order}."
     )
+    if STAGE_BREAK in items:
+        yield "A bar marks the start of a stage."
 
 
 def _listed_type(label: str, counts: ListedType) -> str:
@@ -163,6 +207,13 @@ def _limits(limits: Document) -> str:
     fewest = limits.get("min_scored", {})
     for cue, count in fewest.items() if isinstance(fewest, dict) else [("each cue", fewest)]:
         parts.append(f"at least {counted(count, 'scored trial')} of {cue}")
+    for cue in limits.get("first_reinforced", ()):
+        parts.append(f"a reinforced first trial of {cue} in the first stage that reinforced it")
+    longest = limits.get("max_outcome_run", {})
+    for cue, count in longest.items() if isinstance(longest, dict) else [("a cue", longest)]:
+        parts.append(
+            f"at most {counted(count, 'trial')} of {cue} in a row with one outcome under partial reinforcement"
+        )
     return clauses(parts)
 
 
@@ -193,7 +244,8 @@ def as_written(name: str, written: Document) -> list[str]:
     """A stock design that has no stored description."""
     schedule = build(validate(Design, written), Measurement(), Materials())
     length = counted(schedule.length // schedule.task.steps, "trial")
-    return [_opening(name, written, length), *_from_settings(written), *_kept_limits(written)]
+    modelled = _cues_as_modelled(written, schedule.task.labels)
+    return [_opening(name, written, length), *_from_settings(written), *modelled, *_kept_limits(written)]
 
 
 def design(name: str, about: Description) -> list[str]:
@@ -210,6 +262,8 @@ def design(name: str, about: Description) -> list[str]:
         sentences += _lists(about)
     else:
         sentences += _from_settings(written)
+    if not about.options:
+        sentences += _cues_as_modelled(written, about.types)
     sentences += _conditions_and_resets(about)
     if about.choice:
         sentences += _special_trials(about.choice)

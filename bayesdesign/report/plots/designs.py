@@ -1,9 +1,16 @@
 """A design's stages, and a sample sequence."""
 
+from itertools import groupby
+
 import numpy as np
 
+from bayesdesign.designs.build import stage_marks
+from bayesdesign.designs.design import Design
 from bayesdesign.report.plots.style import GREY, PALETTE, Axes, colour, dashes, floats, label, legend, plain
 from bayesdesign.simulation.description import Description
+from bayesdesign.spec.base import validate
+
+MOST_NAMED = 8  # stretches of one context, or gaps, that have room for their text
 
 
 def trial_axis(ax: Axes, about: Description) -> None:
@@ -21,6 +28,26 @@ def stimulus_name(about: Description, kind: str) -> str:
 def legend_rows(about: Description) -> int:
     """How many trial types fit beside a panel of the design's figure."""
     return max(7, min(len(about.types), 32))
+
+
+def _contexts_and_gaps(ax: Axes, about: Description, named: bool) -> None:
+    """A dashed line at each gap. If ``named``, a row above the data names the gaps and contexts."""
+    run = [] if about.options else stage_marks(validate(Design, about.design))
+    starts = np.cumsum([0, *(stage.trials for stage in run)])
+    gaps = [(start, stage.gap) for start, stage in zip(starts, run) if start and stage.gap]
+    for start, _ in gaps:
+        ax.axvline(start, color="black", lw=1, ls="--")
+    texts = [(start, 1.18, f"gap {gap:g} ", "right") for start, gap in gaps] if len(gaps) <= MOST_NAMED else []
+    places = [(context, list(own)) for context, own in groupby(range(len(run)), lambda s: run[s].context) if context]
+    if len(places) <= MOST_NAMED:
+        height = 1.42 if texts else 1.18
+        texts += [
+            ((starts[own[0]] + starts[own[-1] + 1]) / 2, height, plain(name, 14), "center") for name, own in places
+        ]
+    if named and texts:
+        for x, y, text, side in texts:
+            ax.text(x, y, text, ha=side, va="center", fontsize="small")
+        ax.set_ylim(top=max(y for _, y, _, _ in texts) + 0.16)
 
 
 def stages(ax: Axes, about: Description, name: str, key: str, alone: bool = False) -> None:
@@ -45,6 +72,7 @@ def stages(ax: Axes, about: Description, name: str, key: str, alone: bool = Fals
     trial_axis(ax, about)
     ax.vlines(edges[1:-1], 0, 1, color=GREY, lw=0.5, linestyles=":")
     ax.set(ylim=(-0.06, 1.06), yticks=[0, 0.5, 1])
+    _contexts_and_gaps(ax, about, alone or key == "p_cs")
     names = {"p_cs": "P(shown)", "p_us": "P(0 wins)"} if about.options else {"p_cs": "P(CS)", "p_us": "P(US|CS)"}
     label(ax, name, "Trial" if alone else "", names[key])
     if alone or key == "p_cs":
@@ -65,6 +93,7 @@ def sequence(ax: Axes, about: Description, name: str) -> None:
             ax.vlines(at + 0.5, middle - half, middle + half, color=shade, lw=min(180 / len(kinds), 3), label=text)
     ax.set_yticks(range(len(about.types)), [plain(kind, 14) for kind in about.types])
     ax.set(ylim=(len(about.types) - 0.4, -0.6))
+    _contexts_and_gaps(ax, about, named=False)
     trial_axis(ax, about)
     label(ax, name, "Trial")
     legend(ax)
