@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bayesdesign.fitting import comparison, effects, pooling, population, predictions
+from bayesdesign.fitting.adequacy import check_models
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.predictors import Predictors
 from bayesdesign.fitting.records import EffectFound, FitFindings, FittedModel, PersonFit, PersonPosterior, Scales
+from bayesdesign.fitting.withholding import checked_selection
 from bayesdesign.inference.analysis import fitter_for
 from bayesdesign.inference.bayes import BayesFitter
 from bayesdesign.inference.fits import Fits, Flag, count_flags
@@ -48,7 +50,7 @@ class _ModelFit(NamedTuple):
 
 
 def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool = True) -> Fitted:
-    """Fit every model to everyone. With ``select``, also compare the models for the group, and test effects."""
+    """Fit every model to everyone. With ``select``, also check and compare the models, and test effects."""
     setup = dataset.settled(setup)
     fits, posteriors, models, trials, arviz_objects = {}, {}, {}, {}, {}
     as_one = not select and setup.scenario.analysis.method == "pymc"  # a pilot's trace is the whole sample's population
@@ -87,6 +89,9 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
     selection = None
     if select and len(fits) > 1 and len(dataset.people) > 1:
         selection = comparison.select_for_group(setup, dataset, fits, context)
+    adequacy = check_models(setup, dataset, context) if select and setup.scenario.analysis.check_fit else None
+    if selection and adequacy:
+        selection = checked_selection(selection, adequacy, setup, dataset, context)
     findings = FitFindings(
         reading=dataset.reading,
         options=dataset.task.options,
@@ -94,6 +99,7 @@ def fit_dataset(setup: Setup, dataset: Dataset, context: Context, select: bool =
         scale=_scales(dataset),
         fits=[record for person in zip(*by_model) for record in person],
         selection=selection,
+        adequacy=adequacy,
         groups=comparison.compare_groups(setup, dataset, fits, found_effects),
         effects=found_effects or None,
     )

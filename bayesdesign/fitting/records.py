@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from bayesdesign.fitting.adequacy_records import Adequacy, Withheld
 from bayesdesign.inference.fits import RHAT
 from bayesdesign.scoring.estimates import Estimate, Mean, Share
 from bayesdesign.scoring.evidence import Calibrated
@@ -72,6 +73,12 @@ class GroupSelection(Record):
     models: dict[str, ModelStanding]
     false_winner_rate: FalseWinnerRate | None
     calibration: Calibrated | None = None
+    withheld: Withheld | None = None  # why the winner is "inconclusive" although a model passed the threshold
+
+    @property
+    def leader(self) -> str:
+        """The most probable model, whether or not it is named the winner."""
+        return max(self.models, key=lambda name: self.models[name].probability)
 
 
 class GroupMeans(Record):
@@ -225,6 +232,7 @@ class FitFindings(Record):
     scale: Scales | None = None  # format 1 has none
     fits: list[PersonFit]
     selection: GroupSelection | None = None
+    adequacy: Adequacy | None = None
     groups: list[GroupMeans]
     effects: list[EffectFound] | None = None
 

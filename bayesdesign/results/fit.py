@@ -12,7 +12,7 @@ from bayesdesign.files.spreadsheets import to_csv, unguarded
 from bayesdesign.fitting.pilot_draws import PilotDraws
 from bayesdesign.records.fit import FitRecord
 from bayesdesign.report.pages import fitting
-from bayesdesign.report.plots import estimates
+from bayesdesign.report.plots import adequacy, estimates
 from bayesdesign.report.plots.style import Axes
 from bayesdesign.results.base import Files, Result, drawn_on, pick
 from bayesdesign.simulation.context import Document
@@ -135,6 +135,12 @@ class Fit(Result[FitRecord]):
         """The data against what the fitted model predicts, with a curve for each cue or stimulus."""
         check = self.record.models[model := pick("model", model, self.record.models)].samples["predictive"]
         return drawn_on(ax, partial(estimates.predictive, check=check, model=model, choice=bool(self.record.options)))
+
+    def plot_residuals(self, model: str | None = None, ax: Axes | None = None) -> Axes:
+        """Each cue's mean residual through the experiment, against simulations from the fitted model."""
+        checks = self.record.adequacy.models if self.record.adequacy else {}
+        model = pick("checked model", model, checks)
+        return drawn_on(ax, partial(adequacy.residual_curves, check=checks[model], model=model))
 
     def plot_selection(self, ax: Axes | None = None) -> Axes:
         """The models' probabilities for the group."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-_ANALYSIS_DEFAULTS = {"calibrate": False, "test": "separate"}
+_ANALYSIS_DEFAULTS = {"calibrate": False, "test": "separate", "check_fit": False}
 _GOAL_DEFAULTS: dict[str, dict[str, Any]] = {
     "model_selection": {"calibrate": False},
     "group_difference": {"test": "separate"},

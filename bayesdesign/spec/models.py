@@ -100,6 +100,8 @@ class Analysis(Spec):
     """Whether model selection is calibrated by simulation, in fit and in goals that do not say."""
     test: Test = "hierarchical"
     """How fit tests groups, conditions and covariates: in one model of everyone, or on separate estimates."""
+    check_fit: bool = True
+    """Whether fit checks conditioning models against the data, and names no winner that a misfit could explain."""
     draws: Annotated[Whole, Field(ge=20, le=100_000)] = 1000
     """Posterior draws per chain, and particles per SMC run."""
     tune: Annotated[Whole, Field(ge=20, le=100_000)] = 1000

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from bayesdesign.fitting.records import GroupSelection
+from bayesdesign.model.two_measures import SUFFIX
 from bayesdesign.records.fit import FitRecord
-from bayesdesign.report.methods import effects, inference, models
+from bayesdesign.report.methods import adequacy, effects, inference, models
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.report.methods.sources import software
 from bayesdesign.report.numbers import shown
@@ -53,11 +54,16 @@ def _sample(result: FitRecord) -> Iterator[str]:
     people = result.fits_of(first)
     scored = [fit.scored for fit in people]
     task = f"a choice task with {result.options} options" if result.options else "a conditioning task"
+    with_ratings = result.scenario["models"][first]["response"].endswith(SUFFIX)
+    unit = "responses and ratings" if with_ratings else "trials"
     each = " each" if len(people) > 1 else ""
     yield (
         f"We analysed data from {counted(len(people), 'person', 'people')} on {task}, with "
-        f"{span(min(scored), max(scored))} scored trials{each}."
+        f"{span(min(scored), max(scored))} scored {unit}{each}."
     )
+    if with_ratings:
+        low, high = (result.scenario.get("data") or {}).get("rating_range") or (0, 1)
+        yield f"The ratings that were a second measure had a scale from {exact(low)} to {exact(high)}."
     groups = [fit.group for fit in people if fit.group is not None]
     if groups:
         sizes = (f"{name} ({counted(groups.count(name), 'person', 'people')})" for name in dict.fromkeys(groups))
@@ -113,6 +119,7 @@ def fitting(result: FitRecord) -> list[str]:
         if failed := model.fits["failed"]:
             fitted.append(f"The fit of {name} failed for {counted(failed, 'person', 'people')}.")
     closing = list(_selection(result.selection, scenario["analysis"])) if result.selection else []
+    closing += adequacy.checks(result)
     closing += effects.tests(result)
     if not result.effects and any(row.tested for row in result.groups):
         closing.append(

@@ -9,7 +9,7 @@ from bayesdesign.records.fit import FitRecord
 from bayesdesign.report import answer, methods
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
-from bayesdesign.report.pages import effects, population
+from bayesdesign.report.pages import adequacy, effects, population
 from bayesdesign.report.plots import estimates
 from bayesdesign.report.tables import flag_counts
 from bayesdesign.scoring.estimates import Estimate
@@ -29,6 +29,7 @@ def page(result: FitRecord) -> Page:
         Section("Estimates", [_fits(result), *_people(result), _intervals(result), _groups(result)]),
         Section("Effects", [*effects.items(result), effects.populations(result)]),
         Section("Models", [chosen, _selection(result)]),
+        adequacy.section(result),
         Section("Population", list(population.parts(result))),
         Section("Predictions", list(_predictive(result))),
         Section("Fit diagnostics", [Table("flags", "Flagged fits. Only failed ones give no estimate.", counts)]),
@@ -45,13 +46,16 @@ def page(result: FitRecord) -> Page:
 def _answer(result: FitRecord) -> Iterator[str]:
     models, people = result.models, len(result.fits) // len(result.models)
     if selection := result.selection:
-        best = max(selection.models, key=lambda name: selection.models[name].probability)
+        best = selection.leader
         kind = "protected exceedance" if selection.rule == "random_effects" else "posterior"
         probability = f"a {kind} probability of {selection.models[best].probability:.3f}"
-        if selection.winner == INCONCLUSIVE:
+        if selection.withheld:
+            yield f"The comparison of models is inconclusive: {best} leads, but a misfit could explain its lead."
+        elif selection.winner == INCONCLUSIVE:
             yield f"The comparison of models is inconclusive: {best} leads, with {probability}."
         else:
             yield f"{best} is the best model for these {selection.people} people, with {probability}."
+        yield from adequacy.answer(result)
         rate = selection.false_winner_rate
         if rate and is_inflated(rate, 1 - selection.threshold):
             yield f"Beware: this rule names too many false winners here, so do not rely on {best}."
@@ -67,6 +71,8 @@ def _answer(result: FitRecord) -> Iterator[str]:
     if method != "pymc" and result.scenario["analysis"]["pooling"] == "hierarchical":
         method = "the fast hierarchical fit"
     yield f"Fitted {listed(models)} to {counted(people, 'person', 'people')} by {method}."
+    if not selection:
+        yield from adequacy.answer(result)
     yield from effects.answer(result)
     yield from population.answer(result)
 

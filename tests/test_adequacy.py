@@ -1,0 +1,126 @@
+"""A fit checks its models against the data, and names no winner that a misfit could explain."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bayesdesign as bd
+from bayesdesign.fitting import comparison
+from bayesdesign.fitting.residuals import PARTS, Residuals
+from bayesdesign.model.trials import Trials
+
+MODELS = {"rw": {"use": "rw"}, "krw": {"use": "krw"}, "hybrid": {"use": "rwph_va"}}
+RW = {"models": {"rw": {"use": "rw"}}}
+UNCALIBRATED = {"models": {name: MODELS[name] for name in ("rw", "hybrid")}, "analysis": {"calibrate": False}}
+ACQUISITION, EXTINCTION = [(40, 1.0)], [(40, 0.75), (40, 0.0)]
+
+
+def learners(people, stages, sd, half_life=np.inf, ends=(-np.inf, np.inf), carry=0.0, intercept=0.3, slope=1.0):
+    """Rescorla-Wagner learners in plain NumPy. A stage is its trials and the CS+'s rate of reinforcement."""
+    random, rows = np.random.default_rng(0), []
+    trials = [(cue, rate * (cue == 0)) for length, rate in stages for cue in [0, 1] * (length // 2)]
+    for person in range(people):
+        alpha, value, noise = random.uniform(0.1, 0.5), np.zeros(2), random.normal()
+        for t, (cue, rate) in enumerate(trials):
+            noise = carry * noise + np.sqrt(1 - carry**2) * random.normal()
+            response = (intercept + slope * value[cue]) * 0.5 ** (t / half_life) + sd * noise
+            outcome = int(random.random() < rate)
+            rows.append((person, "AB"[cue], outcome, np.clip(response, *ends)))
+            value[cue] += alpha * (outcome - value[cue])
+    return pd.DataFrame(rows, columns=["participant", "cue", "outcome", "response"])
+
+
+def habituating(people, stages, sd):
+    return learners(people, stages, sd, half_life=40, ends=(0, np.inf))
+
+
+def test_the_summaries_are_the_textbook_ones_over_the_scored_trials():
+    random = np.random.default_rng(0)
+    kinds, responses = random.integers(2, size=(1, 60)), random.normal(np.linspace(1, 0, 60))[None]
+    scored, nothing = random.random((1, 60)) < 0.7, np.zeros((1, 60))
+    residuals = Residuals.of(Trials(kinds, nothing, responses, scored, scored, nothing, nothing), nothing)
+    values, time = responses[scored] / np.sqrt(np.mean(responses[scored] ** 2)), np.flatnonzero(scored)
+    assert residuals.drift()[0] == pytest.approx(60 * stats.linregress(time, values).slope)
+    assert residuals.autocorrelation()[0] == pytest.approx(np.mean(values[1:] * values[:-1]))
+    means = pd.Series(values).groupby([kinds[scored], time // 10]).mean()
+    for (kind, part), mean in means.items():
+        assert residuals.curves(2)[0, kind * PARTS + part] == pytest.approx(mean)
+
+
+def test_habituation_is_found_and_shown():
+    data = habituating(30, EXTINCTION, 0.2)
+    fit = bd.fit(RW, data)
+    check = fit.record.adequacy.models["rw"]
+    assert {"drift", "floor"} <= set(check.misfits) and check.aspects["drift"].difference < 0
+    assert check.aspects["floor"].observed == pytest.approx((data.response == 0).mean())
+    assert "drift down" in str(fit) and "response: scr" in str(fit)
+    assert "parametric bootstrap on 30 people" in " ".join(fit.page.methods)
+    assert [line.get_label() for line in fit.plot_residuals().lines[1:]] == ["A", "B"]
+
+
+def test_autocorrelation_is_measured_and_is_not_taken_for_drift():
+    fit = bd.fit(RW, learners(40, EXTINCTION, 0.3, carry=0.4))
+    check = fit.record.adequacy.models["rw"]
+    assert check.misfits == ["autocorrelation"] and "response: gaussian_ar1" in str(fit)
+    assert check.aspects["autocorrelation"].difference == pytest.approx(0.4, abs=0.07)
+
+
+def test_piling_at_both_ends_calls_for_ratings():
+    assert "response: rating" in str(bd.fit(RW, learners(20, EXTINCTION, 0.4, ends=(0, 1))))
+
+
+@pytest.mark.parametrize(
+    ("response", "nuisance"),
+    [("scr", {"half_life": 40, "ends": (0, np.inf)}), ("rating", {"ends": (0, 1)}), ("gaussian_ar1", {"carry": 0.4})],
+)
+def test_the_response_that_is_advised_leaves_no_misfit(response, nuisance):
+    fit = bd.fit({"models": {"rw": {"use": "rw", "response": response}}}, learners(20, ACQUISITION, 0.3, **nuisance))
+    assert fit.record.adequacy.models["rw"].misfits == []
+
+
+def test_clean_data_pass_and_large_data_are_sampled():
+    adequacy = bd.fit(RW, learners(260, ACQUISITION, 0.3)).record.adequacy
+    assert adequacy.people == 200 and adequacy.models["rw"].misfits == []
+
+
+def test_missed_trials_unequal_lengths_and_constant_people():
+    data = learners(6, ACQUISITION, 0.3).iloc[:-35]
+    data.loc[data.index % 7 == 0, "response"] = np.nan
+    data.loc[data.participant == 0, "response"] = 0.5
+    adequacy = bd.fit(RW, data).record.adequacy
+    assert adequacy.people == 5 and all(0 <= each.p <= 1 for each in adequacy.models["rw"].aspects.values())
+
+
+def test_a_winner_that_absorbs_the_drift_is_withheld_unless_the_check_is_off(monkeypatch):
+    """With so little noise the floor is never met, and the hybrid's own residuals hardly drift."""
+    monkeypatch.setattr(comparison, "FALSE_WINNER_PEOPLE", 1)
+    data = habituating(20, ACQUISITION, 0.04)
+    fit = bd.fit(UNCALIBRATED, data)
+    selection = fit.record.selection
+    assert selection.winner == "inconclusive" and selection.withheld.model == "hybrid"
+    assert "rw" in selection.withheld.drifting_rivals and "response: scr" in str(fit)
+    for unchecked in ({"format": 1}, {"analysis": {"calibrate": False, "check_fit": False}}):
+        record = bd.fit(UNCALIBRATED | unchecked, data).record
+        assert record.selection.winner == "hybrid" and record.adequacy is None
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "nuisance",
+    [
+        {"sd": 0.2, "half_life": 40, "ends": (0, np.inf)},
+        {"sd": 0.3, "carry": 0.6},
+        {"sd": 0.1, "ends": (0, 1), "intercept": -0.1, "slope": 1.5},
+    ],
+    ids=["habituation", "autocorrelation", "bounds"],
+)
+def test_a_default_fit_names_no_wrong_winner(nuisance):
+    fit = bd.fit({"models": MODELS}, learners(90, EXTINCTION, **nuisance))
+    assert fit.record.selection.winner in ("rw", "inconclusive")
+
+
+@pytest.mark.slow
+def test_a_true_hybrid_keeps_its_win():
+    scenario = {"models": MODELS, "designs": {"d": {"notation": "15A+ 5A- 20B- | 20A- 20B-"}}}
+    assert bd.fit(scenario, bd.simulate(scenario, model="hybrid", participants=90)).record.selection.winner == "hybrid"
