@@ -164,7 +164,7 @@ def test_stated_power_is_that_on_data_made_outside(nuisance):
     studies, people, random, hits = 600, 60, np.random.default_rng(0), 0
     for _ in range(studies):
         alpha, estimates = outside_study(nuisance, people, random)
-        trait = 0.5 * stats.norm.ppf((alpha - 0.05) / 0.55) + 0.75**0.5 * random.normal(size=people)
+        trait = 0.5 * (alpha - 0.325) / (0.55 / 12**0.5) + 0.75**0.5 * random.normal(size=people)
         hits += stats.pearsonr(trait, estimates).pvalue < 0.05
     fading = {"response": "scr", "sampling": {"intercept": 0.3, "habituation": np.log(2) / 40}}
     truths = {
@@ -182,5 +182,6 @@ def test_stated_power_is_that_on_data_made_outside(nuisance):
     scenario |= {"goals": {"g": goal}, "simulations": studies, "robustness": {"real": truths[nuisance]}}
     result = bd.evaluate(scenario)
     stated, outside = result["robustness"]["real"]["d"]["g"]["value"], hits / studies
-    print(f"{nuisance}: clean {result.designs['d']['g']['value']:.3f}, stated {stated:.3f}, outside {outside:.3f}")
+    said = {"habituation": "Skin conductance responses", "ratings": "censored at the ends of the scale"}
+    assert said[nuisance] in " ".join(result.page.methods)
     assert abs(stated - outside) < 3 * np.sqrt(2 * outside * (1 - outside) / studies)

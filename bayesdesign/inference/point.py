@@ -1,5 +1,6 @@
 """Point estimates: maximum likelihood inside the fitting priors' bounds, and MAP."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -12,12 +13,13 @@ from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.native import LANES, minimise
 from bayesdesign.engine.objective import objective
 from bayesdesign.engine.paths import path_for
+from bayesdesign.engine.paths.gaussian import SOLVED
 from bayesdesign.engine.symbols import in_order
 from bayesdesign.inference.curvature import StandardErrors, standard_errors
 from bayesdesign.inference.fits import Fits, Flag, penalised
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.priors import Prior
-from bayesdesign.model.trials import Array, Trials
+from bayesdesign.model.trials import RATING, Array, Trials
 
 _AT_BOUND = 1e-6  # as a share of the range, or absolute if that is wider than 1
 
@@ -44,6 +46,13 @@ class Optimiser:
         parameters[:, self.inputs] = x
         parameters[:, self.solved] = results[:, self.climb.results - len(self.solved) :]
         return parameters, results[:, 0], results[:, size + np.cumsum(np.arange(1, size + 1))], converged
+
+
+def _hard_inputs(compiled: Compiled, inputs: Sequence[str]) -> int:
+    """How many inputs can multiply the maxima. A stock regression on the prediction, even censored, has only one."""
+    if compiled.task.options or compiled.equations.response.fast_path:
+        return len(inputs)
+    return max(sum(name.removeprefix(f"{RATING}_") not in SOLVED for name in inputs), min(len(inputs), 3))
 
 
 def effort(compiled: Compiled, inputs: int, quick: bool) -> tuple[int, int]:
@@ -79,7 +88,7 @@ def optimiser(compiled: Compiled, fitting: tuple[Prior, ...], with_priors: bool,
     return Optimiser(
         kernels[0],
         kernels[1],
-        starts.starts(searched, *effort(compiled, len(inputs), quick), by_prior=with_priors),
+        starts.starts(searched, *effort(compiled, _hard_inputs(compiled, inputs), quick), by_prior=with_priors),
         starts.box(searched),
         [compiled.names.index(name) for name in inputs],
         [compiled.names.index(name) for name in target.totals.solved],

@@ -9,16 +9,29 @@ from bayesdesign.scoring.goal import Goal
 from bayesdesign.simulation.context import Document
 from bayesdesign.spec.base import Spec
 from bayesdesign.spec.models import Priors
-from bayesdesign.stock import STOCK_RESPONSES
+from bayesdesign.stock import stock_response
 from bayesdesign.words import correlation_phrases, listed
 
 
 def _response(name: str, stored: str | None) -> str:
     """Results of format 1 store no description."""
-    text = stored or (STOCK_RESPONSES[name].description if name in STOCK_RESPONSES else "")
+    text = stored or (found.description if (found := stock_response(name)) else "")
     if not text:
         return f"Responses were as defined in {name.rpartition('/')[2].removeprefix('python:')}."
     return text if text.endswith((".", "!", "?")) else f"{text}."
+
+
+def other_response(name: str, planned: Document, generator: Document) -> tuple[list[str], Document]:
+    """The sentence on a response that a truth puts in place of the planned one, and the sampling priors it brings."""
+    response = generator.get("response")
+    if response in (None, planned.get("response")):
+        return [], {}
+    sentence = f"The data that stood for {name} were made as follows. {_response(response, None)}"
+    new, old = stock_response(response), stock_response(planned.get("response", ""))
+    if new is None or old is None or "use" in generator:
+        return [sentence], {}
+    stated = {key for key, prior in planned["sampling"].items() if prior != old.sampling.get(key)}
+    return [sentence], {key: prior for key, prior in new.sampling.items() if key not in stated}
 
 
 def goals(scenario: Document) -> dict[str, Goal]:
