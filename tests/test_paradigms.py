@@ -167,7 +167,8 @@ def test_a_sequence_search_keeps_contexts_and_limits():
     first, second, alone, probes = STAGED["stages"]
     stages = [first | {"p_us": {"A": {"free": [0.3, 0.9]}, "B": 0}}, second, alone | {"gap": None}, probes]
     design = STAGED | {"stages": stages, "draw": "exact", "limits": LAB}
-    search = {"design": design, "iterations": 6, "simulations": 16, "sequence": {"iterations": 150, "simulations": 32}}
+    sequence = {"iterations": 150, "simulations": 32}
+    search = {"design": design, "maximize": "g", "iterations": 6, "simulations": 16, "sequence": sequence}
     result = bd.run(two_models(designs={"d": EVERYTHING}, search=search), out="run")
     assert "sequence" in result.optimized
     trials = bd.export(result, participants=1).trials
