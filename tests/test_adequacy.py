@@ -112,8 +112,9 @@ def test_a_winner_that_absorbs_the_drift_is_withheld_unless_the_check_is_off(mon
         {"sd": 0.2, "half_life": 40, "ends": (0, np.inf)},
         {"sd": 0.3, "carry": 0.6},
         {"sd": 0.1, "ends": (0, 1), "intercept": -0.1, "slope": 1.5},
+        {"sd": 0.15, "ends": (0, np.inf), "intercept": -0.3, "slope": 1.5},
     ],
-    ids=["habituation", "autocorrelation", "bounds"],
+    ids=["habituation", "autocorrelation", "bounds", "deep floor"],
 )
 def test_a_default_fit_names_no_wrong_winner(nuisance):
     fit = bd.fit({"models": MODELS}, learners(90, EXTINCTION, **nuisance))

@@ -19,7 +19,8 @@ from bayesdesign.simulation.setup import Setup
 
 # Learners differ only in the mean response, so a large misfit of the mean could explain any win.
 LARGE_IN_THE_MEAN: dict[Aspect, float] = {"drift": 0.1, "curves": 0.25}
-LARGE_CEILING = 0.05  # it flattens the learning curve, which a flexible model can follow
+# A pile bends the learning curve, which a flexible model can follow. A shallow floor bends it little.
+LARGE_PILE: dict[Aspect, float] = {"floor": 0.3, "ceiling": 0.05}
 # The share of the winner's lead that drift must make up. Responses that pile up add a lead of their own.
 MOST_OF_THE_LEAD, MOST_IF_PILED = 0.85, 0.4
 
@@ -55,8 +56,8 @@ def _could_explain(misfit: Aspect, check: ModelCheck, winner: Fits, outfitted: l
     difference = check.aspects[misfit].difference
     if misfit in LARGE_IN_THE_MEAN:
         return abs(difference) > LARGE_IN_THE_MEAN[misfit]
-    if misfit == "ceiling":
-        return bool(outfitted) and difference > LARGE_CEILING
+    if misfit in LARGE_PILE:
+        return bool(outfitted) and difference > LARGE_PILE[misfit]
     if misfit == "autocorrelation" and difference > 0:
         worth = (1 - difference) / (1 + difference)  # of one trial, in independent trials
         return not all(_is_positive(_beyond_chance(winner, rival, worth)) for rival in outfitted)

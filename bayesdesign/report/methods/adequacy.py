@@ -39,7 +39,7 @@ def checks(result: FitRecord) -> Iterator[str]:
     if result.selection:
         yield (
             "A winner was to be withheld if it clearly misfitted drift or a cue's curve, if it outfitted a rival where "
-            "responses piled up at a ceiling, if its lead did not survive a correction for autocorrelation, or if a "
+            "many responses piled up at an end, if its lead did not survive a correction for autocorrelation, or if a "
             "rival made up much of that lead once its predictions were allowed to drift."
         )
         if withheld := result.selection.withheld:
