@@ -9,7 +9,7 @@ from scipy import optimize, special, stats
 import bayesdesign as bd
 from bayesdesign.hierarchy import effect, population
 from bayesdesign.hierarchy.likelihood import Likelihood
-from bayesdesign.hierarchy.testing import hierarchical_test
+from bayesdesign.hierarchy.testing import flipped_tail, hierarchical_test
 from bayesdesign.scoring import statistics
 from bayesdesign.scoring.effect_goal import study_of
 from bayesdesign.scoring.scorer import Cohort, Need
@@ -73,9 +73,17 @@ def test_with_perfect_measurement_it_is_the_t_test_on_the_link_scale():
         return hierarchical_test(study, predictors, effect.Effect(lambda rows: rows[:, 0], cells, null))
 
     one = stats.ttest_1samp(logits, special.logit(0.45))
-    assert tested(np.ones((30, 1)), effect.one_mean(), 0.45) == pytest.approx((one.statistic, 29), abs=0.05)
+    assert tested(np.ones((30, 1)), effect.one_mean(), 0.45) == pytest.approx((one.statistic, 29), rel=0.05)
     two = stats.ttest_ind(logits[first], logits[~first], equal_var=False)
     assert tested(np.c_[first, ~first] * 1.0, effect.two_groups()) == pytest.approx((two.statistic, 28), abs=0.05)
+
+
+@pytest.mark.parametrize("heavy", [False, True])
+def test_the_tail_is_that_of_all_sign_flips(heavy):
+    random = np.random.default_rng(0)
+    parts = random.standard_t(3 if heavy else 100, 16)
+    signs = 1 - 2 * (np.arange(2**16)[:, None] >> np.arange(16) & 1)
+    assert flipped_tail(np.quantile(signs @ parts, 0.975), parts) == pytest.approx(0.025, abs=0.005)
 
 
 def test_a_fit_that_fails_is_counted_and_is_no_success(monkeypatch):

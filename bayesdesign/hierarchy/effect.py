@@ -58,19 +58,6 @@ class Effect:
             slope[:, cell.session] += cell.weight * np.outer(cell.predictors, gradient)
         return float(value), slope.reshape(means.shape)
 
-    def freedom(self, predictors: Array) -> float:
-        """Degrees of freedom from the predictors alone, after Bell and McCaffrey (2002).
-
-        They are n - 1 for one group, and near the smaller group's size when groups are very unequal.
-        """
-        inverse = np.linalg.pinv(predictors)
-        shares = np.zeros(len(predictors))
-        for session in {cell.session for cell in self.cells}:
-            cells = [cell for cell in self.cells if cell.session == session]
-            shares += (np.sum([cell.weight * np.array(cell.predictors) for cell in cells], axis=0) @ inverse) ** 2
-        leverage = (predictors * inverse.T).sum(axis=1)
-        return float(shares.sum() ** 2 / (shares**2 / np.maximum(1 - leverage, 1e-12)).sum())
-
 
 def one_mean() -> tuple[Cell, ...]:
     """The cells of a single group's level."""

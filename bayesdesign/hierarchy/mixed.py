@@ -107,17 +107,22 @@ class Solution:
         axes = root @ axes
         return (axes * np.clip(factors, 1 / LARGEST_STEP, LARGEST_STEP)) @ axes.T + SMALLEST_VARIANCE * identity
 
-    def error_of(self, contrast: Array) -> float:
-        """The standard error of ``(contrast * means).sum()``.
+    def contributions(self, contrast: Array) -> Array:
+        """How far each person's residual moves ``(contrast * means).sum()``.
 
-        It comes from the people's own residuals, corrected for leverage, so it holds if spreads are unequal.
+        Fitting the other means shrinks a residual by its leverage, which is undone here.
         """
         count, size = self.means.shape
-        influence = self.predictors @ (self.uncertainty @ contrast.ravel()).reshape(count, size)
+        direction = self.uncertainty @ contrast.ravel()
+        influence = self.predictors @ direction.reshape(count, size)
         weighted = times(self.weights, influence)
-        modelled = (influence * weighted).sum(axis=1)
+        variances = np.maximum((influence * weighted).sum(axis=1), 1e-300)
         spread = (self.predictors[:, :, None] * weighted[:, None, :]).reshape(len(weighted), -1)
-        leverage = ((spread @ self.uncertainty) * spread).sum(axis=1) / np.maximum(modelled, 1e-300)
-        observed = (influence * self.slopes).sum(axis=1) ** 2 / np.maximum(1 - leverage, 0.05)
-        from_prior = contrast.ravel() @ self.uncertainty @ contrast.ravel() - modelled.sum()
-        return float(np.sqrt(observed.sum() + max(from_prior, 0)))
+        on_all_means = ((spread @ self.uncertainty) * spread).sum(axis=1) / variances
+        leverage = on_all_means - variances / (contrast.ravel() @ direction)
+        return (influence * self.slopes).sum(axis=1) / np.sqrt(np.maximum(1 - leverage, 0.05))
+
+    def error_of(self, contrast: Array) -> float:
+        """The standard error of ``(contrast * means).sum()``, from people's residuals."""
+        people = len(self.predictors)
+        return float(np.linalg.norm(self.contributions(contrast)) * np.sqrt(people / (people - 1)))

@@ -1,7 +1,8 @@
 """The hierarchical test, for simulated studies and real ones alike.
 
 It is a score test: people's bells are fitted under the null hypothesis, and the statistic is how far they pull away
-from it. Its standard error comes from the people's own residuals, so the level holds when spreads are unequal.
+from it. That pull is set against what it would be if each person's part in it took a random sign (Hemerik et al.,
+2020). So the level holds when spreads are unequal, and when a few people carry most of the information.
 """
 
 import math
@@ -19,7 +20,7 @@ from bayesdesign.model.trials import Array
 
 
 class Tested(NamedTuple):
-    """A t statistic with its degrees of freedom. Both are NaN if the fit failed."""
+    """The t that has the test's p, with its degrees of freedom. Both are NaN if the fit failed."""
 
     t: float
     df: float
@@ -31,6 +32,7 @@ class Tested(NamedTuple):
 
 
 FAILED = Tested(math.nan, math.nan)
+_LEAST_UNEXPLAINED = 0.2
 
 
 def hierarchical_test(study: Study, predictors: Array, effect: Effect) -> Tested:
@@ -40,9 +42,28 @@ def hierarchical_test(study: Study, predictors: Array, effect: Effect) -> Tested
         return FAILED
     held = fitted.solution
     freed = Solution.of(fitted.study.by_person(), held.predictors, held.covariance)
-    t = ((fitted.null.weights * freed.means).sum() - fitted.null.value) / freed.error_of(fitted.null.weights)
-    df = effect.freedom(held.predictors)
-    return Tested(float(t), df) if np.isfinite(t) and df >= 0.5 else FAILED
+    pull = (fitted.null.weights * freed.means).sum() - fitted.null.value
+    tail, df = flipped_tail(pull, held.contributions(fitted.null.weights)), _freedom(held)
+    return Tested(math.copysign(special.stdtrit(df, max(tail, 1e-100)), pull), df) if np.isfinite(tail) else FAILED
+
+
+@np.errstate(all="ignore")
+def flipped_tail(total: float, parts: Array) -> float:
+    """About the chance that these parts, with random signs, sum to more than ``abs(total)``.
+
+    The sum has the variance and kurtosis of one over some number of normal people, whose t test is exact. That
+    distribution ends where the true one need not, so its far tail is widened.
+    """
+    squares = parts**2 / (parts**2).sum()
+    people = max(3 / (squares**2).sum() - 2, 2)
+    explained = total**2 / (parts**2).sum() / people
+    t = np.sqrt((people - 1) * explained / max(1 - explained, _LEAST_UNEXPLAINED))
+    return float(special.stdtr(people - 1, -t))
+
+
+def _freedom(solution: Solution) -> float:
+    people, predictors = solution.predictors.shape
+    return float(people - predictors)
 
 
 def _first_guess(fitted: Pooled, effect: Effect, mass: float) -> tuple[float, float, float]:
@@ -52,7 +73,7 @@ def _first_guess(fitted: Pooled, effect: Effect, mass: float) -> tuple[float, fl
     plane = replace(effect, null=estimate).near(study.likelihood, means)
     nudge = 1e-4
     per_score = (effect.value(study.likelihood, means + nudge * plane.weights) - estimate) / nudge
-    critical = special.stdtrit(effect.freedom(fitted.solution.predictors), (1 + mass) / 2)
+    critical = special.stdtrit(_freedom(fitted.solution), (1 + mass) / 2)
     return estimate, critical, critical * per_score * fitted.solution.error_of(plane.weights)
 
 

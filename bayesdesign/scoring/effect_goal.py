@@ -56,7 +56,7 @@ class EffectGoal(OneQuantity):
         )
         yield (
             f"The effect on {self.parameter}, taken at the population's median parameters, was tested by a score test "
-            f"with a standard error that allows for unequal spreads, {sides}."
+            f"against random signs of people's contributions, which allows for unequal spreads, {sides}."
         )
 
 
@@ -70,7 +70,7 @@ class Statistics(NamedTuple):
 def study_of(likelihood: Likelihood, parts: Sequence[Part], paired: bool = False) -> Study:
     """The people who stayed and have a scored trial. Paired parts are sessions of the same people."""
     fields = np.concatenate([likelihood.layout.pack(part.trials) for part in parts])
-    usable = np.concatenate([part.stayed & part.trials.scored.any(axis=1) for part in parts])
+    usable = np.concatenate([part.stayed & part.trials.observed.any(axis=1) for part in parts])
     if not paired:
         return Study.of(likelihood, fields, usable)
     session, person = np.divmod(np.arange(len(fields)), len(parts[0].stayed))

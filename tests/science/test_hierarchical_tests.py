@@ -40,6 +40,7 @@ CASES = {
     "ten paired": (CHOICES, groups({}, {"beta": normal(5, 2)}, (10, 10), paired={"correlation": 0.6})),
     "a trait": (CHOICES, TRAIT | {"participants": 20}),
     "a trait that goes with beta": (CHOICES, TRAIT | {"participants": 80, "also": {"beta": 0.6}}),
+    "a mean in ten": (CHOICES, {"type": "mean_effect", "parameter": "alpha", "against": 0.24, "participants": 10}),
     "a contrast": (
         one_model("rw_softmax_dual", TASK, sampling=RATES),
         {"type": "mean_effect", "parameter": "alpha_pos - alpha_neg", "participants": 30},

@@ -49,7 +49,7 @@ def tests(result: FitRecord) -> Iterator[str]:
     yield "Each effect was taken at the population's median parameters."
     if any(each.p is not None for each in effects):
         yield (
-            "It was tested by a score test with a standard error that allows for unequal spreads, two-sided and "
+            "It was tested by a score test against random signs of people's contributions, two-sided and "
             "without a correction for multiple tests."
         )
     interpolated = [name for name, hierarchy in hierarchies.items() if hierarchy.intervals == "interpolated"]
