@@ -10,7 +10,7 @@ test: .venv/.installed  ## The quick tests
 	$(BIN)/pytest -q -n 2 --dist loadfile
 
 science: .venv/.installed  ## The slow tests: published figures, searches, notebooks, docs and the wheel
-	$(BIN)/pytest -q -m slow --durations 15
+	$(BIN)/pytest -q -n 2 -m slow --durations 15
 
 lint: .venv/.installed
 	$(BIN)/ruff check .

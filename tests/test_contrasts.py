@@ -138,3 +138,23 @@ def test_a_custom_goal_can_read_the_trials():
 def test_a_contrast_that_cannot_be_taken_is_refused(change, message):
     with pytest.raises(bd.InputError, match=message):
         score(FIXED, CONTRAST | {"participants": 6} | change, simulations=5)
+
+
+def test_a_contrast_of_ratings_uses_only_the_rated_trials():
+    quiet = {"alpha": 0.3, "rating_intercept": 0.3, "rating_slope": 0.4, "rating_sd": 0.05}
+    scenario = one_model("rw", {"notation": "8A+ | 8B-"}, response="scr+rating", sampling=quiet)
+    goal = {
+        "type": "response_contrast",
+        "of": "rating",
+        "plus": {"cue": "A"},
+        "minus": {"cue": "B"},
+        "participants": 50,
+    }
+    found = score(scenario, goal, simulations=100, measurement={"ratings": {"every": 4}})
+    assert found["effect_size"]["value"] == pytest.approx(0.4 * (1 - (0.7**3 + 0.7**7) / 2) / 0.05, rel=0.04)
+
+
+def test_a_censored_response_is_not_compared_with_one_that_is_not():
+    models = {"rw": {"use": "rw"}, "krw": {"use": "krw", "response": "scr"}}
+    with pytest.raises(bd.InputError, match="different ends"):
+        bd.evaluate(two_models(models=models))

@@ -35,8 +35,9 @@ from bayesdesign.spec.data import Data
 from bayesdesign.spec.models import Analysis
 
 _UNLIKE = (
-    "Some models explain measures, such as reaction times, that others do not. Their likelihoods, BIC and AIC cannot "
-    "be compared, so none is marked as best. To select a model, fit only those that explain the same measures."
+    "Some models explain measures, such as reaction times, that others do not, or censor them at other ends. Their "
+    "likelihoods, BIC and AIC cannot be compared, so none is marked as best. To select a model, fit only those that "
+    "explain the same measures."
 )
 
 

@@ -29,7 +29,8 @@ FALSE_WINNER_PEOPLE = 8000  # over all the simulated studies behind a false-winn
 
 def comparable(setup: Setup, names: Iterable[str]) -> bool:
     """Whether these models explain the same measures, without which their evidence cannot be compared."""
-    return len({frozenset(setup.models[name].response.columns) for name in names}) == 1
+    responses = [setup.models[name].response for name in names]
+    return len({(frozenset(response.columns), response.ends) for response in responses}) == 1
 
 
 def select_for_group(

@@ -91,8 +91,7 @@ class Contrasts:
 
     def _values(self, trials: Trials) -> Array:
         if self.column not in ("response", "outcome"):
-            values = trials.columns[self.column]
-            return np.where(trials.scored, values, np.nan) if self.column in (CORRECT, "rt") else values
+            return np.where(trials.measured(self.column), trials.columns[self.column], np.nan)
         values = getattr(trials, self.column) if self.option is None else trials.response == self.option
         return np.where(trials.scored, values, np.nan)
 

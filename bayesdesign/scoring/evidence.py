@@ -42,6 +42,11 @@ def require_same_measures(models: Mapping[str, Model]) -> None:
         if extra := measures[first] - measures[second]:
             problem = f"{first} explains {listed(sorted(extra))} and {second} does not, so they cannot be compared."
             raise InputError(problem, "Give the candidates responses that measure the same things.")
+        if models[first].response.ends != models[second].response.ends:
+            problem = (
+                f"{first} and {second} have responses with different ends, so their likelihoods cannot be compared."
+            )
+            raise InputError(problem, "Give the candidates the same response.")
 
 
 def trials(simulated_on: str | None) -> str:

@@ -19,7 +19,7 @@ from bayesdesign.inference.analysis import Fitter, fitter_for
 from bayesdesign.inference.fits import Flag
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.priors import Population
-from bayesdesign.model.trials import Array, Trials, either
+from bayesdesign.model.trials import RATED, RATING, Array, Trials, either
 from bayesdesign.scoring.contrast import CORRECT
 from bayesdesign.scoring.scorer import Cohort, Need, Part, Sample, Samples
 from bayesdesign.simulation.accuracy import Accuracy
@@ -147,6 +147,8 @@ def _columns(trials: Trials) -> dict[str, Array]:
     """What a custom goal sees of the trials, at half the size."""
     response = np.where(trials.scored, trials.response, np.nan)
     numbers = {"outcome": np.where(trials.learns, trials.outcome, np.nan), "response": response, **trials.columns}
+    if RATED in numbers:
+        numbers[RATING] = np.where(numbers.pop(RATED), numbers[RATING], np.nan)
     whole = {"type": trials.type.astype(np.int16), "stage": trials.stage.astype(np.int16)}
     return whole | {name: column.astype(np.float32) for name, column in numbers.items()}
 
