@@ -123,5 +123,5 @@ def test_a_default_fit_names_no_wrong_winner(nuisance):
 
 @pytest.mark.slow
 def test_a_true_hybrid_keeps_its_win():
-    scenario = {"models": MODELS, "designs": {"d": {"notation": "15A+ 5A- 20B- | 20A- 20B-"}}}
+    scenario = {"models": MODELS, "designs": {"d": {"notation": "15A+/5A-/20B- | 20A-/20B-"}}}
     assert bd.fit(scenario, bd.simulate(scenario, model="hybrid", participants=90)).record.selection.winner == "hybrid"

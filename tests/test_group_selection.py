@@ -44,7 +44,8 @@ def test_a_fit_decides_by_the_same_rule(model):
     scenario = two_models(models=PAPERS_MODELS, designs=BACKWARD_BLOCKING, goals={})
     data = bd.simulate(scenario, model=model, participants=80)
     assert bd.fit(scenario, data)["selection"]["winner"] == model
-    assert bd.fit(scenario | {"analysis": {"calibrate": False}}, data)["selection"]["winner"] == "rw"
+    by_bic_alone = {"analysis": {"calibrate": False, "check_fit": False}}
+    assert bd.fit(scenario | by_bic_alone, data)["selection"]["winner"] == "rw"
 
 
 def test_a_fit_is_calibrated_at_the_noise_of_its_data():
