@@ -8,26 +8,24 @@ from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
 from bayesdesign.engine.blame import blamed
-from bayesdesign.errors import InputError, shorten, under
-from bayesdesign.goals.group_difference import Group, resized_groups
+from bayesdesign.errors import InputError, shorten
 from bayesdesign.inference.fits import Fits, Flag
 from bayesdesign.model.trials import CONDITION, Array
 from bayesdesign.scoring import intervals
 from bayesdesign.scoring.estimates import Mean, Share
 from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.groups import InGroups
 from bayesdesign.scoring.parameter import Subject
-from bayesdesign.scoring.parameter_goal import OneModel
-from bayesdesign.scoring.scorer import Cohort, Glance, Need, Sample, Samples, Scorer, Setting, rounded
+from bayesdesign.scoring.scorer import Glance, Need, Sample, Samples, Scorer, Setting, rounded
 from bayesdesign.scoring.scores import ParameterScore
-from bayesdesign.spec.base import Name, People
-from bayesdesign.spec.models import Priors
+from bayesdesign.spec.base import People
 from bayesdesign.words import listed, people
 
 
-class Custom(OneModel):
+class Custom(InGroups):
     """The mean of the user's own function of one study's true and estimated values."""
 
     example: ClassVar = {
@@ -43,8 +41,6 @@ class Custom(OneModel):
     function: str
     """file.py:name, or in Python the function itself."""
     participants: People = 1
-    groups: dict[Name, Group] = Field(default_factory=dict)
-    """In place of participants. The function's tables then have the column `group`."""
     better: Literal["higher", "lower"] = "higher"
 
     @model_validator(mode="after")
@@ -52,18 +48,6 @@ class Custom(OneModel):
         if self.groups and self.participants != 1:
             raise InputError("each group has its own participants.", "Remove this key.", ["participants"])
         return self
-
-    def headcount(self) -> int:
-        return sum(group.participants for group in self.groups.values()) or self.participants
-
-    def resized(self, people: int) -> dict[str, Any]:
-        return {"groups": resized_groups(self.groups, people)} if self.groups else {"participants": people}
-
-    def group_settings(self) -> dict[str, Group]:
-        return self.groups
-
-    def populations(self) -> list[Priors]:
-        return [self.sampling | group.sampling for group in self.groups.values()] or [self.sampling]
 
     def scorer(self, setting: Setting) -> Scorer:
         return _Scorer(self, setting)
@@ -87,9 +71,7 @@ class Custom(OneModel):
             yield f"They were in the groups {sizes}."
         else:
             yield from self.pooling_sentences(account, self.participants)
-        for name, group in self.groups.items():
-            if group.sampling:
-                yield f"In the group {name}, {account.drawn(self.simulated_models(account.models)[0], group.sampling)}."
+        yield from self.group_sentences(account)
 
 
 class _Scorer:
@@ -111,11 +93,7 @@ class _Scorer:
             raise InputError("hierarchical pooling needs at least 3 people.", remedy, ["participants"])
         self.wants = [name for name in ("errors", "trials") if name in inspect.signature(self.function).parameters]
         cohort = replace(self.subject.cohort, with_errors="errors" in self.wants, with_trials="trials" in self.wants)
-        self.sizes: list[tuple[Cohort, int]] = [] if spec.groups else [(cohort, spec.participants)]
-        for number, (name, group) in enumerate(spec.groups.items()):
-            with under("groups", name):
-                generator = cohort.generator.with_population(group)
-            self.sizes.append((replace(cohort, generator=generator, group=number), group.participants))
+        self.sizes = spec.cohorts(cohort)
 
     def needs(self, full: bool) -> list[Need]:
         return [self.subject.need(cohort, size) for cohort, size in self.sizes]

@@ -8,15 +8,15 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from bayesdesign.errors import InputError, under
+from bayesdesign.errors import InputError
 from bayesdesign.hierarchy.effect import Effect, two_groups, two_sessions
 from bayesdesign.hierarchy.likelihood import Likelihood
-from bayesdesign.model.shares import apportion
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics
 from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, TwinTests
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.groups import Group, InGroups
 from bayesdesign.scoring.parameter import Measured, Target
 from bayesdesign.scoring.scorer import (
     Samples,
@@ -24,9 +24,9 @@ from bayesdesign.scoring.scorer import (
     Setting,
 )
 from bayesdesign.scoring.scores import PowerScore
-from bayesdesign.spec.base import Correlation, Name, People, Spec
-from bayesdesign.spec.models import PopulationSettings, Priors
-from bayesdesign.words import correlation_phrases, exact, listed, people
+from bayesdesign.spec.base import Correlation, Name, Spec
+from bayesdesign.spec.models import Priors
+from bayesdesign.words import exact, listed, people
 
 _TESTS = {  # by whether the study is paired, and whether the test is on ranks
     (False, False): "Welch's t test",
@@ -36,20 +36,6 @@ _TESTS = {  # by whether the study is paired, and whether the test is on ranks
 }
 
 
-class Group(PopulationSettings):
-    """One group, or one condition of a paired study."""
-
-    participants: Annotated[People, Field(ge=2)]
-    use: str | None = None
-    """The path of a declaration, such as a pilot's for one group, whose population it has."""
-
-
-def resized_groups(groups: dict[str, Group], people: int) -> dict[str, Any]:
-    """The groups' settings when they share this many people in their declared ratio."""
-    sizes = apportion(people, np.array([group.participants for group in groups.values()]))
-    return {name: group.document() | {"participants": int(size)} for (name, group), size in zip(groups.items(), sizes)}
-
-
 class Pairing(Spec):
     """The same people take part in both conditions."""
 
@@ -57,7 +43,7 @@ class Pairing(Spec):
     """How each parameter correlates between the conditions, on the normal scale."""
 
 
-class GroupDifference(EffectGoal):
+class GroupDifference(EffectGoal, InGroups):
     """How often two groups differ significantly."""
 
     example: ClassVar = {
@@ -86,21 +72,12 @@ class GroupDifference(EffectGoal):
     def scorer(self, setting: Setting) -> Scorer:
         return _Scorer(self, setting)
 
-    def headcount(self) -> int:
-        return sum(group.participants for group in self.groups.values())
-
     def resized(self, people: int) -> dict[str, Any]:
-        """Groups share the people in their declared ratio. Paired conditions each have them all."""
-        return {"groups": resized_groups(self.groups, 2 * people if self.paired else people)}
+        """Paired conditions each have all the people."""
+        return super().resized(2 * people if self.paired else people)
 
     def resizing_note(self) -> str | None:
         return None if self.paired else "The people were divided between the groups in the ratio given above."
-
-    def group_settings(self) -> dict[str, Group]:
-        return self.groups
-
-    def populations(self) -> list[Priors]:
-        return [self.sampling | group.sampling for group in self.groups.values()]
 
     def _shared_sampling(self) -> Priors:
         """Without the priors that both groups replace."""
@@ -135,14 +112,7 @@ class GroupDifference(EffectGoal):
             f"{self.truth or self.parameter} as {first}, and kept any other differences."
         )
         yield from self.simulation_sentences(account)
-        (model,) = self.simulated_models(account.models)
-        kind = "condition" if self.paired else "group"
-        for name, group in self.groups.items():
-            if group.sampling:
-                yield f"In the {kind} {name}, {account.drawn(model, group.sampling)}."
-            fixed = {key for key, prior in (self.sampling | group.sampling).items() if not isinstance(prior, Spec)}
-            if pairs := correlation_phrases(group.correlations or {}, [fixed]):
-                yield f"On the normal scale, the correlation in {name} was {listed(pairs)}."
+        yield from self.group_sentences(account, "condition" if self.paired else "group")
 
 
 class _Scorer(EffectScorer):
@@ -153,11 +123,7 @@ class _Scorer(EffectScorer):
 
     def __init__(self, spec: GroupDifference, setting: Setting) -> None:
         self.spec, self.target = spec, Target(spec, setting)
-        generators = []
-        for name, group in spec.groups.items():
-            with under("groups", name):
-                generators.append(self.target.cohort.generator.with_population(group))
-        first, second = generators
+        first, second = (cohort.generator for cohort, _ in spec.cohorts(self.target.cohort))
         tested = self.target.truth.depends_on(first.names, self.target.world.derive)
         null = replace(second, sampling=second.sampling.with_marginals({name: first.sampling[name] for name in tested}))
         pairing = spec.paired.correlation if spec.paired else None

@@ -2,29 +2,27 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, model_validator
+from pydantic import model_validator
 
-from bayesdesign.errors import InputError, under
-from bayesdesign.goals.group_difference import Group, resized_groups
+from bayesdesign.errors import InputError
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics, validity
 from bayesdesign.scoring.contrast import CORRECT, Contrasts, described, require_some
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
+from bayesdesign.scoring.groups import InGroups
 from bayesdesign.scoring.parameter import Subject
-from bayesdesign.scoring.parameter_goal import OneModel
 from bayesdesign.scoring.scorer import Glance, Need, Part, Samples, Scorer, Setting, Studies
 from bayesdesign.scoring.scores import Headcount, PowerScore
-from bayesdesign.spec.base import Level, Name, Number
+from bayesdesign.spec.base import Level, Number
 from bayesdesign.spec.contrasts import Contrast
-from bayesdesign.spec.models import Priors
 from bayesdesign.words import counted, exact, people
 
 
-class ResponseContrast(OneModel, Contrast):
+class ResponseContrast(InGroups, Contrast):
     """How often a contrast of mean responses, such as CS+ against CS-, is significant."""
 
     example: ClassVar = {"model": "rw", "plus": {"cue": "A"}, "minus": {"cue": "B"}, "participants": 8}
@@ -33,8 +31,6 @@ class ResponseContrast(OneModel, Contrast):
 
     type: Literal["response_contrast"]
     participants: power.SampleSize | None = None
-    groups: Annotated[dict[Name, Group], Field(max_length=2)] = Field(default_factory=dict)
-    """In place of participants: two groups whose contrasts are compared."""
     against: Number = 0.0
     """What the contrast, or the groups' difference in it, is if there is no effect."""
     level: Level = 0.05
@@ -57,18 +53,6 @@ class ResponseContrast(OneModel, Contrast):
         balanced = len(self.plus) == len(self.minus) and not self.against
         return self.level if of_responses and balanced and not self.groups else None
 
-    def headcount(self) -> int:
-        return self.participants or sum(group.participants for group in self.groups.values())
-
-    def resized(self, people: int) -> dict[str, Any]:
-        return {"groups": resized_groups(self.groups, people)} if self.groups else {"participants": people}
-
-    def group_settings(self) -> dict[str, Group]:
-        return self.groups
-
-    def populations(self) -> list[Priors]:
-        return [self.sampling | group.sampling for group in self.groups.values()] or [self.sampling]
-
     def measure(self) -> str:
         kind = "a group difference in mean responses" if self.groups else "a contrast of mean responses"
         return f"power to detect {kind} in {people(self.headcount())}"
@@ -88,9 +72,7 @@ class ResponseContrast(OneModel, Contrast):
         yield f"We simulated {counted(account.simulations, 'study', 'studies')} from {model}."
         if self.sampling:
             yield f"For this goal, {account.drawn(model, self.sampling)}."
-        for name, group in self.groups.items():
-            if group.sampling:
-                yield f"In the group {name}, {account.drawn(model, group.sampling)}."
+        yield from self.group_sentences(account)
 
 
 @dataclass(frozen=True)
@@ -110,12 +92,7 @@ class _Scorer:
     def __init__(self, spec: ResponseContrast, setting: Setting) -> None:
         self.spec, self.subject = spec, Subject(spec, setting)
         cohort = replace(self.subject.cohort, with_trials=spec.of == CORRECT)
-        sizes = [(cohort, spec.participants)] if spec.participants else []
-        for number, (name, group) in enumerate(spec.groups.items()):
-            with under("groups", name):
-                generator = cohort.generator.with_population(group)
-            sizes.append((replace(cohort, generator=generator, group=number), group.participants))
-        self.sizes = tuple((self.subject.in_studies(each, size), size) for each, size in sizes)
+        self.sizes = tuple((self.subject.in_studies(each, size), size) for each, size in spec.cohorts(cohort))
         analysis = _People(Contrasts.of(spec, setting.task, cohort.generator))
         self.studies = [Studies(self.sizes, setting.simulations, analysis)]
         if spec.nominal_rate():

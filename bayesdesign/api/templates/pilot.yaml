@@ -16,7 +16,7 @@ data:  # your files' names for the columns, and what their values mean
   codes:
     choice: {0: 0, 1: 1}  # or, say, {left: 0, right: 1}
 
-simulations: 500
+simulations: 300  # use 1000 or more for the figure that you report
 
 goals:
   trait: {type: external_correlation, parameter: alpha, correlation: 0.3, participants: 100}
@@ -27,6 +27,6 @@ designs:
 
 sweep:
   grid:
-    participants: [80, 120, 160, 200]
-    trials: [60, 120, 240]
+    participants: [80, 120, 160]
+    trials: [120, 240]
   target: 0.8
