@@ -219,6 +219,7 @@ options_rotate = True
 column_meanings = {
     "offered": "1 if the option can be chosen.",
     "magnitude": "The amount to show on the option before the choice.",
+    "feedback": "The outcome to show for the option even if it is not chosen. Empty if there is none to show.",
 }
 
 
