@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator
+from array import array
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from itertools import compress
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 from typing import TypeVar
 
 import numpy as np
 
 from bayesdesign.errors import InputError, shorten, suggest
+from bayesdesign.files.packed_rows import PackedRows
 from bayesdesign.files.spreadsheets import unguarded
 from bayesdesign.model.trials import Array
 
@@ -60,9 +62,11 @@ class TextTable:
     unit: str
     header_line: int
     header: list[str]
-    lines: list[int]
-    rows: list[list[str]]
+    lines: Sequence[int]
+    rows: Sequence[Sequence[str]]
     decimal: str
+    computed: frozenset[str] = frozenset()  # the columns that are arithmetic on others
+    clashes: Mapping[int, InputError] = field(default_factory=dict)  # by position: why a column cannot be read
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -84,7 +88,8 @@ class TextTable:
 
     def texts(self, column: str) -> list[str]:
         """A column's cells."""
-        position = self.require(column)
+        if (position := self.require(column)) in self.clashes:
+            raise self.clashes[position]
         cells = [row[position] for row in self.rows]
         plain = {cell: unguarded(cell) for cell in set(cells) if cell.startswith("'")}
         return [plain.get(cell, cell) for cell in cells] if plain else cells
@@ -96,7 +101,17 @@ class TextTable:
 
     def only(self, rows: Array) -> "TextTable":
         """The table with the rows in a mask."""
-        return replace(self, lines=list(compress(self.lines, rows)), rows=list(compress(self.rows, rows)))
+        kept = PackedRows(len(self.header), compress(self.rows, rows))
+        return replace(self, lines=array("q", compress(self.lines, rows)), rows=kept)
+
+    def with_columns(self, columns: Mapping[str, list[str]]) -> "TextTable":
+        """The table with more columns. Each replaces any that its name would find."""
+        if not columns:
+            return self
+        replaced = {position for name in columns for position in self._matches(name)}
+        header = ["" if position in replaced else name for position, name in enumerate(self.header)]
+        rows = PackedRows(len(header) + len(columns), map(chain, self.rows, zip(*columns.values())))
+        return replace(self, header=[*header, *columns], rows=rows)
 
     def place(self, row: int, column: str = "") -> str:
         """Where a cell is, for a message."""

@@ -11,8 +11,10 @@ import numpy as np
 from bayesdesign.errors import InputError
 from bayesdesign.files import data_covariates, data_cues, data_scales
 from bayesdesign.files.data_columns import RoleReader
+from bayesdesign.files.data_computed import names_in
 from bayesdesign.files.data_files import groups_in, owned_tables, read_groups
 from bayesdesign.files.data_further import Wanted, with_further
+from bayesdesign.files.data_options import in_usual_columns, options_on_sides
 from bayesdesign.files.data_sessions import session_numbers, split_sessions, with_sessions
 from bayesdesign.files.further_columns import numbered
 from bayesdesign.files.labels import evident_cues, id_key
@@ -51,10 +53,16 @@ def read_data(
     """
     reading: list[str] = []
     expected = [role for role, name in spec.columns if not name] + spec.columns.named() + list(spec.cue_columns or ())
+    expected += [name for text in spec.columns.named() for name in names_in(text)]
     owned = owned_tables(sources, spec, expected, folder, reading)
     tables, owners = [RoleReader(table, spec) for table, _ in owned], [ids for _, ids in owned]
     designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
-    task, rows = (_choices if wanted.choice else _conditioning)(tables, spec, wanted, designs, reading)
+    if wanted.choice:
+        options = _option_count(tables, spec, designs)
+        tables = [in_usual_columns(each, options) for each in tables]
+        task, rows = _choices(tables, options, wanted, designs, reading)
+    else:
+        task, rows = _conditioning(tables, spec, wanted, designs, reading)
     rows = [trials.scored_with_cs(task) for trials in rows]
     task, rows = with_further(task, tables, rows, wanted, designs)
     sessions, rows = with_sessions(tables, rows)
@@ -88,7 +96,8 @@ def _people(tables: list[RoleReader], rows: list[Trials], owners: list[list[str]
                 raise InputError(problem, remedy, source=columns.table.place(own[0]))
             ordered = []
             for sitting in _by_session(own, trials):
-                refuse_repeats(columns.table, sitting, trials[sitting], None if numbers is None else numbers[sitting])
+                own_numbers = None if numbers is None else numbers[sitting]
+                refuse_repeats(columns.table, sitting, trials[sitting], own_numbers, columns.further("trial"))
                 ordered.append(_in_order(columns, sitting, numbers, trials.stage[sitting]))
             order = np.concatenate(ordered)
             reset = _resets(trials.stage[order]) | trials.reset[order]
@@ -217,12 +226,19 @@ def _stated_options(columns: RoleReader) -> int | None:
     return columns.spec.options or (most if 2 <= most <= limits.OPTIONS else None)
 
 
-def _choices(
-    tables: list[RoleReader], spec: Data, wanted: Wanted, designs: list[Task], reading: list[str]
-) -> tuple[Task, list[Trials]]:
+def _option_count(tables: list[RoleReader], spec: Data, designs: list[Task]) -> int | None:
+    """The options, unless only the choices can tell."""
     planned, coded = {task.options for task in designs}, spec.codes.choice
     options = _stated_options(tables[0]) or (planned.pop() if len(planned) == 1 else None)
     options = options or (min(max(*coded.values(), 1) + 1, limits.OPTIONS) if coded else None)
+    listed = len(numbered(tables[0].table, "outcome"))
+    return options or options_on_sides(tables) or (listed if 2 <= listed <= limits.OPTIONS else None)
+
+
+def _choices(
+    tables: list[RoleReader], options: int | None, wanted: Wanted, designs: list[Task], reading: list[str]
+) -> tuple[Task, list[Trials]]:
+    spec = tables[0].spec
     stimuli = max((task.cues for task in designs), default=None)
     if wanted.steps == 2:
         options = options or 2
@@ -238,7 +254,8 @@ def _choices(
     made = np.concatenate([trials.response[trials.scored | trials.learns] for trials in rows])
     chosen = np.unique(made).astype(int).tolist()
     if options is None and chosen != list(range(len(chosen))):
-        remedy = "Choices count from 0. Map them under data.codes.choice, as in {1: 0, 2: 1}, or set data.options."
+        codes = ", ".join(f"{option}: {i}" for i, option in enumerate(chosen))
+        remedy = f"Choices count from 0. Set `data.codes.choice: {{{codes}}}`, or set data.options."
         remedy += " List a code for no choice under data.missing."
         raise InputError(f"the choices are {chosen}, so the options are in doubt.", remedy, source=tables[0].table.name)
     task = Task.choice(int(max(kinds.max() for kinds in types)) + 1, options or max(len(chosen), 2))
@@ -271,6 +288,9 @@ def _echo(columns: RoleReader, dataset: Dataset, measures: Sequence[str]) -> lis
         f"People: {len(dataset.people)}, with {span} trials each. Missed trials: {missed.sum()}. "
         f"Probes: {trials.probes(dataset.task).sum()}. Resets: {trials.reset.sum()}.",
     ]
+    if spec.columns.left:
+        what = spec.choice_is or "side"
+        lines.append(f"Offers from {spec.columns.left!r} and {spec.columns.right!r}. The choice is the {what}.")
     if forced.any():
         lines.append(f"Forced choices, which teach and are not scored: {forced.sum()}.")
     if unmeasured.any():

@@ -9,6 +9,7 @@ import numpy as np
 from bayesdesign.designs.cues import Present
 from bayesdesign.errors import InputError, shorten
 from bayesdesign.files.cells import TextTable, column_key, is_missing, is_unnamed, meaning, number_in
+from bayesdesign.files.data_computed import coded_rows, operand
 from bayesdesign.files.further_columns import one_per_option
 from bayesdesign.files.labels import cues_in
 from bayesdesign.model.table import FORCED, PROBE, RESET, RT, SECOND, STATE, with_first_step
@@ -30,6 +31,8 @@ class RoleReader:
 
     def name(self, role: str) -> str:
         """The column that has a role."""
+        if getattr(self.spec.columns, role, None) is False:
+            raise InputError("it is turned off, and is needed.", "Name its column.", ("data", "columns", role))
         key = role if role in type(self.spec.columns).model_fields else f"further.{role}"
         remedy = f"Give its name under data.columns.{key}. The columns are: {', '.join(self.table.header)}."
         self.table.require(name := self.further(role), remedy)
@@ -42,8 +45,8 @@ class RoleReader:
 
     def has(self, role: str) -> bool:
         """Whether an optional column is named, or is present and has not been given another role."""
-        if getattr(self.spec.columns, role, None) is not None:
-            return True
+        if (named := getattr(self.spec.columns, role, None)) is not None:
+            return named is not False
         taken = [*self.spec.columns.named(), *(self.spec.cue_columns or ())]
         if role == RESET and self.spec.reset:
             taken.append(self.spec.reset)
@@ -81,25 +84,61 @@ class RoleReader:
         """A column's numbers, through its role's codes if it has any. NaN where missing, and outside ``rows``."""
         column = column or self.name(role)
         if (codes := getattr(self.spec.codes, role, None)) is None:
-            coded = f"Say what each value means under data.codes.{role}."
-            remedy = coded if role in dict(self.spec.codes) else "Empty the cell, or list it under data.missing."
-            return self.table.numbers(column, remedy, rows)
+            try:
+                return self.table.numbers(column, "Empty the cell, or list it under data.missing.", rows)
+            except InputError as error:
+                if role in dict(self.spec.codes) and "is not a number" in error.problem:
+                    error.remedy = self._how_to_code(role, column, rows)
+                raise
 
         def convert(text: str) -> float:
             return np.nan if is_missing(text) and text not in codes else self.decoded(role, codes, text)
 
         return np.array(self.table.converted(column, convert, rows), float)
 
-    def indices(self, role: str, count: int | None, rows: Array | None = None) -> Array:
+    def _how_to_code(self, role: str, column: str, rows: Array | None) -> str:
+        """The line to paste, with the column's own values."""
+        texts = {text for text in self.table.converted(column, str, rows) if text and not is_missing(text)}
+        remedy = f"Say what each value means under data.codes.{role}."
+        if len(texts) <= limits.OPTIONS and role != "outcome":
+            in_order = sorted(texts, key=lambda text: (number_in(text) or 0, text))
+            codes = ", ".join(f"{text if text.isdecimal() else repr(text)}: {i}" for i, text in enumerate(in_order))
+            remedy = f"Say what each value means, as in `data.codes.{role}: {{{codes}}}`, and check the order."
+        if role == "stimulus":
+            remedy += " If this column is not what is learned about, set `data.columns.stimulus: null`."
+        return remedy + " List a code for no choice under data.missing." * role.endswith("choice")
+
+    def sides(self, options: int | None) -> tuple[Array, Array]:
+        """The options on the left and on the right. A side may be empty."""
+        left, right = (self.indices("choice", options, column=self.name(side)) for side in ("left", "right"))
+        return left, right
+
+    def choices(self, role: str, options: int | None, rows: Array) -> Array:
+        """The options chosen, whether the file has them or their sides."""
+        if not (self.spec.choice_is == "side" or self.spec.codes.side):
+            return self.indices(role, options, rows)
+        codes: Mapping[str, str] = self.spec.codes.side or {"left": "left", "right": "right"}
+        column, (left, right) = self.name(role), self.sides(options)
+        side = np.array(
+            self.table.converted(
+                column, lambda text: "" if is_missing(text) else self.decoded("side", codes, text), rows
+            )
+        )
+        chosen = np.select([side == "left", side == "right"], [left, right], np.nan)
+        remedy = "Correct it, or fill in that side's column."
+        self.table.refuse(side.astype(bool) & np.isnan(chosen), column, "is a side with no option on it", remedy)
+        return chosen
+
+    def indices(self, role: str, count: int | None, rows: Array | None = None, column: str | None = None) -> Array:
         """Choices, stimuli or states, which count from 0."""
-        values = self.numbers(role, rows)
+        column = column or self.name(role)
+        values = self.numbers(role, rows, column)
         count = count or (limits.OPTIONS if role.endswith("choice") else limits.CUES - (role == STATE))
         may_lack = role.endswith("choice") | (False if rows is None else ~rows)
         bad = ~np.isin(values, range(count)) & ~(np.isnan(values) & may_lack)
-        remedy = f"Say what each value means under data.codes.{role}, as in {{1: 0, 2: 1}}."
-        if role.endswith("choice"):
-            remedy += " List a code for no choice under data.missing."
-        self.table.refuse(bad, self.name(role), f"is not a {role} from 0 to {count - 1}", remedy)
+        if bad.any():
+            remedy = self._how_to_code(role, column, rows)
+            self.table.refuse(bad, column, f"is not a {role} from 0 to {count - 1}", remedy)
         return values
 
     def labels(self) -> list[str]:
@@ -122,10 +161,7 @@ class RoleReader:
 
     def coded_missing(self, role: str, column: str | None = None) -> Array:
         """The rows on which a column has a code that ``data.missing`` declares for its role."""
-        missing, column = self.spec.missing or (), column or self.name(role)
-        if isinstance(missing, Missing):
-            return self.table.marked(column, dict(missing).get(role) or ())
-        return self.table.marked(column, [c for c in missing if role != "outcome" or meaning(c) != 0])
+        return coded_rows(self.table, column or self.name(role), self.spec, role)
 
     def trial_numbers(self) -> Array | None:
         """The trial column, if there is one. It must hold numbers only if the scenario names it."""
@@ -153,7 +189,7 @@ class RoleReader:
     def _step(self, role: str, given: Array, options: int | None, measures: Sequence[str]) -> Trials:
         """One response a row, with no outcomes yet. One that lacks a measure teaches, and is not scored."""
         table, given = self.table, given & ~self.coded_missing(role)
-        response = self.numbers(role, given) if role == "response" else self.indices(role, options, given)
+        response = self.numbers(role, given) if role == "response" else self.choices(role, options, given)
         table.refuse(abs(response) > 1e12, self.name(role), "is too large", "Correct or rescale it.")
         answered, forced = ~np.isnan(response), self._flagged(FORCED, self.spec.forced)
         learns = ~self._flagged(PROBE, self.spec.probe) & (answered | (role == "response"))
@@ -196,8 +232,8 @@ class RoleReader:
         coded = expected & self.coded_missing("outcome")
         learns = expected & ~coded
         outcome = self.numbers("outcome", learns)
-        remedy = "Write 0 for no outcome, or mark the row under data.probe or data.missed."
-        table.refuse(learns & np.isnan(outcome), column, "is no outcome", remedy)
+        if (empty := learns & np.isnan(outcome)).any():
+            table.refuse(empty, column, "is no outcome", self._for_empty_outcomes(column, empty.sum() / learns.sum()))
         table.refuse(abs(outcome) > 1e12, column, "is too large", "Correct or rescale it.")
         outcome = np.nan_to_num(outcome)
         if coded.any() and not isinstance(self.spec.missing, Missing) and self.coded_missing(role).any():
@@ -205,6 +241,20 @@ class RoleReader:
             remedy = f"Give the codes by column, as in `data.missing: {{{role}: [-1], outcome: [-99]}}`."
             table.refuse(abs(codes) <= abs(outcome).max(), column, "could be an outcome or a code for none", remedy)
         return outcome, learns
+
+    def _for_empty_outcomes(self, column: str, share: float) -> str:
+        gather = "If the outcome is on another row of its trial, set `data.gather: {by: trial}`."
+        if column in self.table.computed:
+            return f"If an empty cell counts as 0, write zero_if_empty(COLUMN) for that column. {gather}"
+        name = operand(column)
+        remedy = (
+            f"If that means that none was given, set `data.columns.outcome: zero_if_empty({name})`, "
+            f"or `data.columns.outcome: filled({name})` if any entry counts as 1. {gather}"
+        )
+        if share < 0.5:
+            remedy += f" If feedback was withheld, `data.probe: {{column: {column}, values: [null]}}` stops learning"
+            remedy += f" on those trials, which are {share:.0%}."
+        return remedy
 
     def _blocks(self, counted: Array) -> Array:
         """A number for each value of the column that resets learning. A row that does not count may have none: -1."""

@@ -5,33 +5,41 @@ import math
 import numpy as np
 
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import TextTable
+from bayesdesign.files.cells import TextTable, is_missing
 from bayesdesign.model.trials import Array, Trials
 
 MOST_SCREENS = 8
 CHANGES = 15  # from trial to trial, before rows that come in equal groups are taken for screens
 SURPRISE = 18  # nats beyond chance, before a stretch that comes twice is taken for a copy
 
-ONE_ROW_A_TRIAL = "Keep one row a trial, as with `data.keep: {column: screen, values: [rating]}`"
+
+def screen_of(table: TextTable, row: int, other: int, trials: int) -> str:
+    """A marker to paste, which picks this row, not the other, and as many rows as there are trials."""
+    for position, (name, own, rest) in enumerate(zip(table.header, table.rows[row], table.rows[other])):
+        tells_apart = name and own != rest and not is_missing(own)
+        if tells_apart and sum(cells[position] == own for cells in table.rows) == trials:
+            return f"{{column: {name}, values: [{own!r}]}}"
+    return "{column: SCREEN_COLUMN, values: [ITS_VALUE]}"
 
 
-def refuse_repeats(table: TextTable, rows: Array, trials: Trials, numbers: Array | None) -> None:
-    """Check one person's rows. ``numbers`` are their trial numbers, if the table has any."""
+def refuse_repeats(table: TextTable, rows: Array, trials: Trials, numbers: Array | None, column: str) -> None:
+    """Check one person's rows. ``numbers`` are their trial numbers from ``column``, if the table has any."""
     if numbers is None:
         _refuse_groups(table, rows, trials)
     else:
-        _refuse_shared_numbers(table, rows, trials, numbers)
+        _refuse_shared_numbers(table, rows, trials, numbers, column)
     _refuse_copies(table, rows, trials)
 
 
-def _refuse_shared_numbers(table: TextTable, rows: Array, trials: Trials, numbers: Array) -> None:
+def _refuse_shared_numbers(table: TextTable, rows: Array, trials: Trials, numbers: Array, column: str) -> None:
     """Numbers may start again in each block or count each cue's trials, but neighbours do not otherwise share one."""
     counted = trials.scored | trials.learns
     rows, numbers, kinds, blocks = rows[counted], numbers[counted], trials.type[counted], trials.stage[counted]
     for i in np.flatnonzero((np.diff(numbers) == 0) & (np.diff(kinds) == 0) & (np.diff(blocks) == 0)):
         problem = f"trial {numbers[i]:g} is on {table.unit} {table.lines[rows[i]]} too, and every row would teach."
         copied = table.rows[rows[i]] == table.rows[rows[i + 1]]
-        remedy = f"{'Delete the copy' if copied else ONE_ROW_A_TRIAL}. If each row is a trial, number them apart."
+        gather = f"Join a trial's rows with `data.gather: {{by: {column}}}`, or pick one of them with data.keep"
+        remedy = f"{'Delete the copy' if copied else gather}. If each row is a trial, number them apart."
         raise InputError(problem, remedy, source=table.place(rows[i + 1]))
 
 
@@ -40,7 +48,12 @@ def _refuse_groups(table: TextTable, rows: Array, trials: Trials) -> None:
     for size in range(MOST_SCREENS, 1, -1):
         if len(rows) % size == 0 and _comes_in_groups(trials, size):
             problem = f"each {size} rows share one cue, outcome and response, and every row would teach."
-            remedy = f"{ONE_ROW_A_TRIAL}. If each row is a trial, number them in a `trial` column."
+            answered = int(trials.scored[:size].argmax())
+            marker = screen_of(table, rows[answered], rows[(answered + 1) % size], len(table) // size)
+            remedy = (
+                f"Keep one row a trial, as with `data.keep: {marker}`, or join them with data.gather. "
+                "If each row is a trial, number them in a `trial` column."
+            )
             raise InputError(problem, remedy, source=table.place(rows[1]))
 
 

@@ -1,27 +1,20 @@
 """A parameter, or arithmetic on several, such as ``alpha_pos - alpha_neg``."""
 
-import ast
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
-from scipy.special import logit, ndtri
+from scipy.special import ndtri
 from scipy.stats import qmc
 
+from bayesdesign.arithmetic import evaluate
 from bayesdesign.engine.compiled import Derived
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array
 
 MANY, FEW = 2**14, 2**10  # the people who stand for a population, and for each version of an uncertain one
-
-_OPERATORS: dict[type, Any] = {
-    ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Div: np.divide, ast.Pow: np.power,
-    ast.USub: np.negative, ast.UAdd: np.positive,
-}  # fmt: skip
-_FUNCTIONS: dict[str, Any] = {"log": np.log, "logit": logit, "exp": np.exp, "sqrt": np.sqrt, "abs": np.abs}
 
 
 @dataclass(frozen=True)
@@ -35,33 +28,11 @@ class Quantity:
         self(np.ones((1, len(self.columns))))
 
     def __call__(self, table: Array) -> Array:
-        with np.errstate(all="ignore"):
-            return np.broadcast_to(self._evaluate(self._tree(), table), len(table))
+        def column(name: str) -> Array:
+            require_known("parameter", name, self.columns)
+            return table[:, self.columns.index(name)]
 
-    def _tree(self) -> ast.expr:
-        try:
-            return ast.parse(self.text, mode="eval").body
-        except SyntaxError:
-            raise self._unreadable() from None
-
-    def _evaluate(self, node: ast.expr, table: Array) -> Any:
-        match node:
-            case ast.Name(id=name):
-                require_known("parameter", name, self.columns)
-                return table[:, self.columns.index(name)]
-            case ast.Constant(value=int() | float() as number):
-                return float(number)
-            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                return _OPERATORS[type(op)](self._evaluate(left, table), self._evaluate(right, table))
-            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
-                return _OPERATORS[type(op)](self._evaluate(operand, table))
-            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _FUNCTIONS:
-                return _FUNCTIONS[name](self._evaluate(argument, table))
-        raise self._unreadable()
-
-    def _unreadable(self) -> InputError:
-        remedy = f"Write a parameter, or join several with + - * / **. The functions are {', '.join(_FUNCTIONS)}."
-        return InputError(f"{self.text!r} cannot be read.", remedy)
+        return np.broadcast_to(evaluate(self.text, "parameter", column), len(table))
 
     def depends_on(self, parameters: Sequence[str], derive: Derived) -> list[str]:
         """The parameters that move it, directly or through a derived quantity."""

@@ -1,5 +1,6 @@
 """How to read the user's data files."""
 
+import re
 from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -8,30 +9,40 @@ from bayesdesign.errors import InputError
 from bayesdesign.spec.base import Count, Name, Number, Spec
 from bayesdesign.spec.designs import Cues, Options
 
+NAME_PART = re.compile(r"\{([A-Za-z][A-Za-z0-9_]*)\}")
+
+_ZERO = re.compile(r"[+-]?0+([.,]0*)?")
+_PER_OPTION = ("offered", "magnitude", "feedback")
+
+Column = Name | Literal[False] | None  # False is a column that is turned off
+
 
 class Columns(Spec):
-    """The file's name for each column, where it is not the default."""
+    """The file's name for each column, where it is not the default, or arithmetic on columns. null turns one off."""
 
-    participant: Name | None = None
-    trial: Name | None = None
+    participant: Column = None
+    trial: Column = None
     """If given, each person's rows are put in this column's order."""
-    cue: Name | None = None
-    stimulus: Name | None = None
-    choice: Name | None = None
-    outcome: Name | None = None
-    response: Name | None = None
-    group: Name | None = None
-    condition: Name | None = None
-    session: Name | None = None
+    cue: Column = None
+    stimulus: Column = None
+    choice: Column = None
+    outcome: Column = None
+    response: Column = None
+    group: Column = None
+    condition: Column = None
+    session: Column = None
     """If given, learning starts again in each session, and fit compares the same people across sessions."""
-    state: Name | None = None
-    second_choice: Name | None = None
-    rt: Name | None = None
-    rating: Name | None = None
+    state: Column = None
+    second_choice: Column = None
+    rt: Column = None
+    rating: Column = None
     """The second measure of a response such as scr+rating. It is empty where none was given."""
-    forced: Name | None = None
-    reset: Name | None = None
+    forced: Column = None
+    reset: Column = None
     """A column with 1 wherever learning starts again."""
+    left: Name | None = None
+    """With right, the two options on offer. Their values are read as choices are."""
+    right: Name | None = None
     offered: tuple[Name, ...] | None = None
     """One column for each option, as with magnitude and feedback. An empty list leaves them out."""
     magnitude: tuple[Name, ...] | None = None
@@ -39,11 +50,24 @@ class Columns(Spec):
     further: dict[Name, Name] | None = None
     """Any other column that a model reads -> the file's name for it."""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_turns_off(cls, given: Any) -> Any:
+        """It is kept as false or an empty list, since a stored scenario leaves out what is null."""
+        if not isinstance(given, dict):
+            return given
+        off = dict.fromkeys(_PER_OPTION, ()) | dict.fromkeys(("further", "left", "right"))
+        return {role: off.get(role, False) if name is None else name for role, name in given.items()}
+
+    def by_role(self) -> list[tuple[str, str]]:
+        """Every name that is given, after its role."""
+        single = [(role, name) for role, name in self if isinstance(name, str)]
+        several = [(role, name) for role in _PER_OPTION for name in getattr(self, role) or ()]
+        return [*single, *several, *(self.further or {}).items()]
+
     def named(self) -> list[str]:
         """Every name that is given."""
-        single = [name for _, name in self if isinstance(name, str)]
-        several = (self.offered, self.magnitude, self.feedback, (self.further or {}).values())
-        return single + [name for names in several for name in names or ()]
+        return [name for _, name in self.by_role()]
 
 
 class Codes(Spec):
@@ -56,6 +80,8 @@ class Codes(Spec):
     condition: dict[Name, Name] | None = None
     state: dict[Name, Count] | None = None
     second_choice: dict[Name, Count] | None = None
+    side: dict[Name, Literal["left", "right"]] | None = None
+    """For a choice that is a side, unless the file says left and right."""
 
 
 class Marker(Spec):
@@ -70,6 +96,14 @@ class Marker(Spec):
         if isinstance(given, dict) and isinstance(given.get("values"), list):
             return {**given, "values": [str(v) if isinstance(v, bool) else v for v in given["values"]]}
         return given
+
+
+class Gather(Spec):
+    """Makes one trial of the neighbouring rows that share a value."""
+
+    by: Name = "trial"
+    take: dict[Name, Marker] | None = None
+    """A column -> the rows on which it counts, if a trial's rows disagree in it."""
 
 
 class Missing(Spec):
@@ -91,6 +125,20 @@ class Groups(Spec):
     participant: Name = "participant"
     group: Name = "group"
     """A file that is there only for covariates needs no such column."""
+    sheet: Name | None = None
+    """The Excel sheet, if more than one has the columns. The file may be the trials' own workbook."""
+
+
+class Lookup(Spec):
+    """A second table whose columns are added to the trials, such as each person's condition in each block."""
+
+    file: str
+    columns: tuple[Name, ...] = Field(min_length=1)
+    """The columns to add."""
+    participant: Name = "participant"
+    by: tuple[Name, ...] = ()
+    """Columns of both tables that pick the row, besides the person."""
+    sheet: Name | None = None
 
 
 class Data(Spec):
@@ -104,11 +152,18 @@ class Data(Spec):
     """Columns of 0 and 1, one per cue, in place of a cue column."""
     options: Options | None = None
     file_name: str | None = None
-    """For one file per person: the file's name with {id} in place of the id, and * for anything."""
+    """For one file per person: the file's name with {id} in place of the id, and * for anything. Any other
+    {name} makes a column of that name."""
+    wide: dict[Name, Name] | None = None
+    """For a column per trial: the column to make -> the file's columns, with {trial} in place of the number."""
+    lookup: Lookup | None = None
     sheet: Name | None = None
     """The Excel sheet, if more than one has the columns."""
     keep: Marker | None = None
     """The rows that are trials. All others are dropped."""
+    gather: Gather | None = None
+    choice_is: Literal["side", "option"] | None = None
+    """What the choice column holds, where columns.left and columns.right give the offers."""
     missing: tuple[str, ...] | Missing | None = None
     """Codes for no value among responses, choices, times and outcomes. In a plain list, 0 is still an outcome."""
     rt_unit: Literal["s", "ms"] | None = None
@@ -134,12 +189,38 @@ class Data(Spec):
     covariates: tuple[Name, ...] | None = None
     """Columns with one number per person, in the groups' file or else in the data. fit tests their effects."""
 
+    def missing_codes(self, role: str) -> tuple[str, ...]:
+        """The codes for no value in a role's column."""
+        if isinstance(self.missing, Missing):
+            return dict(self.missing).get(role) or ()
+        return tuple(code for code in self.missing or () if role != "outcome" or not _ZERO.fullmatch(code))
+
+    @model_validator(mode="after")
+    def _sides_are_clear(self) -> Self:
+        left, right = self.columns.left, self.columns.right
+        if (left or right or self.choice_is or self.codes.side) and not (left and right):
+            remedy = "Name both, as in `data.columns: {left: left_option, right: right_option}`."
+            raise InputError("the options on the left and right are not both named.", remedy, ["columns"])
+        if left and self.columns.offered is not None:
+            raise InputError("left and right say what was offered too.", "Remove it.", ["columns", "offered"])
+        if left and not (self.choice_is or self.codes.side):
+            remedy = "Set `data.choice_is: side` or `data.choice_is: option`."
+            raise InputError("the choice could be a side or an option.", remedy, ["columns", "left"])
+        if self.codes.side and self.choice_is == "option":
+            raise InputError("the choice is an option, and has codes for sides.", "Remove one.", ["choice_is"])
+        return self
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.cues and self.cue_columns:
             raise InputError("cues and cue_columns both name the cues.", "Keep one of them.", ["cue_columns"])
         if self.file_name is not None and self.file_name.count("{id}") != 1:
             raise InputError(f"{self.file_name!r} needs {{id}} once.", "Write, say, '{id}_task.csv'.", ["file_name"])
+        if len(parts := NAME_PART.findall(self.file_name or "")) > len(set(parts)):
+            raise InputError(f"{self.file_name!r} has a name twice.", "Write * for the second.", ["file_name"])
+        for name, pattern in (self.wide or {}).items():
+            if pattern.count("{trial}") != 1:
+                raise InputError(f"{pattern!r} needs {{trial}} once.", "Write, say, 'key_{trial}'.", ["wide", name])
         if self.covariates and len(set(self.covariates)) < len(self.covariates):
             raise InputError(f"{list(self.covariates)} names a column twice.", "List each once.", ["covariates"])
         for key in ("outcome_range", "response_range", "rating_range"):

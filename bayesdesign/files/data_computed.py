@@ -1,0 +1,93 @@
+"""Columns that the scenario gives as arithmetic on the file's own, such as ``gain + loss``."""
+
+import re
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from bayesdesign.arithmetic import evaluate
+from bayesdesign.errors import InputError, suggest, under
+from bayesdesign.files.cells import TextTable, is_missing
+from bayesdesign.files.strays import codes_among
+from bayesdesign.model.trials import Array
+from bayesdesign.spec.data import Data
+
+CODED = "n/a"  # a computed cell, where a column that it comes from has a code for no value
+
+
+def names_in(text: str) -> list[str]:
+    """The columns that a text would be computed from. A plain name gives itself."""
+    names: list[str] = []
+
+    def note(name: str) -> float:
+        names.append(name)
+        return 1.0
+
+    with suppress(InputError):
+        evaluate(text, "column", note, filled=note, zero_if_empty=note)
+    return names
+
+
+def operand(column: str) -> str:
+    """A column's name as it is written in arithmetic."""
+    return column if names_in(column) == [column] else repr(column)
+
+
+def coded_rows(table: TextTable, column: str, spec: Data, role: str) -> Array:
+    """The rows on which a column has a code that ``data.missing`` declares for its role."""
+    if column in table.computed:
+        return np.array(table.converted(column, lambda text: text == CODED), bool)
+    return table.marked(column, spec.missing_codes(role))
+
+
+def with_computed(table: TextTable, spec: Data) -> TextTable:
+    """The table with a column for each piece of arithmetic, under its text. A real column of that name wins."""
+    cells = {}
+    for role, text in spec.columns.by_role():
+        if text not in table and re.search(r"[-+*/%(]", text):
+            with under("data", "columns", role):
+                cells[text] = _computed(table, text, spec, role)
+    return replace(table.with_columns(cells), computed=frozenset(cells))
+
+
+def _computed(table: TextTable, text: str, spec: Data, role: str) -> list[str]:
+    coded, empty = np.zeros((2, len(table)), bool)
+    unanswered = np.zeros(len(table), bool)
+    if spec.missed and role in ("choice", "second_choice", "response", "rt"):
+        unanswered = table.marked(spec.missed.column, spec.missed.values)
+
+    def codes_in(name: str) -> Array:
+        table.require(name, f"It is part of {text!r}, which is no column either. {suggest(name, table.header)}")
+        return coded_rows(table, name, spec, role)
+
+    def numbers(name: str) -> Array:
+        coded[codes_in(name)] = True
+        remedy = f"Correct it, or list it under data.missing. To ask if a cell is filled, use filled({operand(name)})."
+        values = table.numbers(name, remedy, ~coded & ~unanswered)
+        if role in ("response", "outcome", "rating") and not spec.allow_extremes:
+            remedy = "Correct it, or list it under data.missing. If it is real, set `data.allow_extremes: true`."
+            table.refuse(codes_among(np.nan_to_num(values)), name, "is far outside the other values", remedy)
+        return values
+
+    def value_of(name: str) -> Array:
+        values = numbers(name)
+        empty[np.isnan(values)] = True
+        return values
+
+    def filled(name: str) -> Array:
+        return 1.0 * ~(codes_in(name) | np.array(table.converted(name, is_missing), bool))
+
+    result = evaluate(text, "column", value_of, filled=filled, zero_if_empty=lambda name: np.nan_to_num(numbers(name)))
+    if not (names := names_in(text)):
+        raise InputError(f"{text!r} names no column.", suggest(text, table.header))
+    remedy = "Correct the value, list it under data.missing, or change the arithmetic."
+    table.refuse(~np.isfinite(result) & ~empty & ~coded, names[0], f"gives no number in {text!r}", remedy)
+    return np.where(coded, CODED, np.where(empty, "", as_cells(result))).tolist()
+
+
+def as_cells(values: Array) -> Array:
+    """Numbers as text that reads back the same under either decimal mark. NaN is an empty cell."""
+    distinct, position = np.unique(values, return_inverse=True)
+    texts = ["" if np.isnan(value) else f"{value + 0.0:.15g}" for value in distinct.tolist()]
+    return np.array([f"{text}0" if re.fullmatch(r"-?\d+\.\d{3}", text) else text for text in texts], object)[position]
