@@ -67,6 +67,13 @@ def test_a_case_is_read_as_its_clean_twin_also_from_the_stored_scenario(name, sa
     assert says in " ".join(found.reading)
 
 
+def test_a_slip_in_a_label_does_not_drop_its_trial():
+    rows = table("rows_to_keep", "data.csv")
+    rows.loc[4, "screen"] = "rating."
+    with pytest.raises(bd.InputError, match=r"row 5, column 'screen': 'rating.' is nearly a value of data.keep"):
+        read(RATINGS, rows, keep={"column": "screen", "values": ["rating"]})
+
+
 def test_a_real_column_wins_over_arithmetic():
     clean = table("gain_and_loss")
     rows = clean.rename(columns={"outcome": "gain + loss"}).assign(gain=1, loss=0)

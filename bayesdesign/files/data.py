@@ -59,7 +59,7 @@ def read_data(
     designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
     if wanted.choice:
         options = _option_count(tables, spec, designs)
-        tables = [in_usual_columns(each, options) for each in tables]
+        tables = [in_usual_columns(each, options, reading) for each in tables]
         task, rows = _choices(tables, options, wanted, designs, reading)
     else:
         task, rows = _conditioning(tables, spec, wanted, designs, reading)

@@ -63,8 +63,7 @@ def _computed(table: TextTable, text: str, spec: Data, role: str) -> list[str]:
 
     def numbers(name: str) -> Array:
         coded[codes_in(name)] = True
-        remedy = f"Correct it, or list it under data.missing. To ask if a cell is filled, use filled({operand(name)})."
-        values = table.numbers(name, remedy, ~coded & ~unanswered)
+        values = table.numbers(name, "Correct it, or list it under data.missing.", ~coded & ~unanswered)
         if role in ("response", "outcome", "rating") and not spec.allow_extremes:
             remedy = "Correct it, or list it under data.missing. If it is real, set `data.allow_extremes: true`."
             table.refuse(codes_among(np.nan_to_num(values)), name, "is far outside the other values", remedy)

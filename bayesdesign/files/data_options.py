@@ -10,6 +10,8 @@ from bayesdesign.files.further_columns import numbered, one_per_option
 from bayesdesign.model.table import FORCED, FULL_FEEDBACK, RULE, RULE_FILE
 from bayesdesign.model.trials import FEEDBACK, OFFERED, Array
 
+_FROM_THE_LIST = "The outcome is that of the option chosen, from outcome_0, outcome_1 and so on."
+
 
 def options_on_sides(tables: list[RoleReader]) -> int | None:
     """How many options the left and right columns show, if they are named."""
@@ -24,7 +26,7 @@ def options_on_sides(tables: list[RoleReader]) -> int | None:
     return max(len(found), 2)
 
 
-def in_usual_columns(reader: RoleReader, options: int | None) -> RoleReader:
+def in_usual_columns(reader: RoleReader, options: int | None, reading: list[str]) -> RoleReader:
     """The table with the offers, outcome, feedback and forced flag that its other columns imply."""
     cells: dict[str, list[str]] = {}
     if reader.spec.columns.left and options:
@@ -34,6 +36,8 @@ def in_usual_columns(reader: RoleReader, options: int | None) -> RoleReader:
         cells |= _outcome(reader, options) | _feedback(reader)
     if reader.spec.forced is None and reader.has(FORCED) and reader.table.marked(reader.name(FORCED), ["-1"]).any():
         cells[reader.name(FORCED)] = _forced_flags(reader, options)
+    if "outcome" in cells and _FROM_THE_LIST not in reading:
+        reading.append(_FROM_THE_LIST)
     return replace(reader, table=reader.table.with_columns(cells))
 
 

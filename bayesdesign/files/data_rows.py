@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
@@ -55,7 +56,14 @@ def _picked(table: TextTable, marker: Marker, key: str) -> Array:
         found = ", ".join(list(dict.fromkeys(table.texts(marker.column)))[:10])
         remedy = f"Check {key}. The column {marker.column!r} has: {shorten(found, 200)}."
         raise InputError("no row is kept.", remedy, source=table.name)
+    plain = {_plain(value) for value in marker.values if value}
+    alike = np.array(table.converted(marker.column, lambda text: bool(text) and _plain(text) in plain), bool)
+    table.refuse(alike & ~rows, marker.column, f"is nearly a value of {key}", "Correct it, or list it there too.")
     return rows
+
+
+def _plain(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def _unpacked(table: TextTable) -> TextTable:
