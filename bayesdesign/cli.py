@@ -173,12 +173,12 @@ def export(
 
 @app.command()
 def new(
-    template: Annotated[str, typer.Argument(help="compare, power, own_model or pilot.")] = "compare",
+    template: Annotated[str, typer.Argument(help="compare, power, own_model, pilot, or a data file.")] = "compare",
     path: Annotated[Path | None, typer.Argument(help="A .yaml file or a folder. Default: here.")] = None,
     out: Annotated[Path | None, typer.Option(metavar="DIR", help="The same as PATH.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Start a scenario from a commented template."""
+    """Start a scenario from a commented template, or draft one for a data file."""
     files = [str(file) for file in bayesdesign.new(template, path or out)]
     print(json.dumps({"files": files}) if as_json else f"Wrote {', '.join(files)}. Its first lines say what to run.")
 

@@ -105,3 +105,9 @@ def test_a_folder_of_subjects_needs_no_scenario(points):
         assert trials.loc[0, ["Response_likelihood", "PE_estimate"]].tolist() == [0.5, trials["Reward"][0] - points / 2]
     assert all(Path(name).read_text() == text for name, text in files.items())
     assert bd.compass("data", out="data")["fits"] == bd.load("data")["fits"]
+
+
+def test_empty_nreps_and_full_speed_take_a_stated_default():
+    result = bd.compass(input_file(ROWS["IC"], ROWS["IC"] | {"nreps": "", "full_speed": ""}))
+    assert [row["input"]["nreps"] for row in result["rows"]] == [40, 250]
+    assert result["notes"] == ["Where nreps is empty, the default of 250 is used. Rows: 2."]

@@ -8,7 +8,7 @@ from typing import Unpack
 from bayesdesign.api.fitting import fit
 from bayesdesign.api.session import Options, Session
 from bayesdesign.errors import InputError
-from bayesdesign.files.compass import DESIGN, GOAL, InputRow, holds_subjects, read_rows
+from bayesdesign.files.compass import DESIGN, GOAL, InputRow, default_notes, holds_subjects, read_rows
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import seed_for
@@ -56,7 +56,7 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
             rows.append(row)
     changes = [f"--set={key}={value}" for key, value in (options.get("set") or {}).items()]
     command = shlex.join(["bayesdesign", "compass", inputs.keep(path), f"--seed={seed}", *changes])
-    record = CompassRecord(**session.header(seed, command=command), rows=rows, notes=[])
+    record = CompassRecord(**session.header(seed, command=command), rows=rows, notes=default_notes(given_rows))
     return session.finish(CompassPower(record, inputs.files))
 
 

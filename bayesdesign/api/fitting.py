@@ -130,14 +130,16 @@ def _fit(session: Session, loaded: Loaded, data: Sequence[Any], compass_layout: 
         declarations = Declarations.of(loaded, dataset, source_of(_flattened(data))) if is_pilot else None
         compiled = [compile_model(model, dataset.task) for model in setup.models.values()]
         layouts = dict.fromkeys(each.layout for each in compiled)
-        content = hashlib.sha256(b"".join(layout.pack(dataset.trials).tobytes() for layout in layouts)).hexdigest()
+        content = hashlib.sha256()
+        for layout in layouts:
+            content.update(layout.pack(dataset.trials).ravel().data)
         equations = [each.fingerprint for each in compiled]
         identity = [
             session.kind,
             scenario,
             loaded.fingerprint(),
             equations,
-            content,
+            content.hexdigest(),
             dataset.people,
             dataset.groups,
             {name: repr(values.tolist()) for name, values in dataset.covariates.items()},

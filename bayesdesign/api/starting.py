@@ -11,6 +11,7 @@ from bayesdesign.designs.design import STOCK_TASKS
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.files.disk import write
 from bayesdesign.files.documents import read_yaml
+from bayesdesign.files.draft import drafted
 from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.models import find_model, stock_models
 from bayesdesign.files.scenarios import bundled_scenarios
@@ -37,18 +38,32 @@ def schema() -> dict[str, Any]:
     return json_schema()
 
 
-def new(template: str = "compare", path: str | PathLike[str] | None = None) -> list[Path]:
-    """Write a commented scenario and the files that it needs, overwriting nothing. Returns their paths."""
+def new(template: str | PathLike[str] = "compare", path: str | PathLike[str] | None = None) -> list[Path]:
+    """Write a commented scenario and the files that it needs, overwriting nothing. Returns their paths.
+
+    Given a data file in place of a template's name, it drafts a scenario that fits the file.
+    """
+    given, target = Path(template).expanduser(), Path(path or "")
+    if target.suffix.lower() not in (".yaml", ".yml"):
+        target /= f"{given.stem.replace('-', '_')}.yaml"
+    files = {target: drafted(given, target)} if given.suffix else _from_template(str(template), target)
+    files[target] = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{files[target]}"
+    return _written(files, target)
+
+
+def _from_template(template: str, target: Path) -> dict[Path, str]:
     template = template.replace("-", "_")
     require_known("template", template, TEMPLATES)
-    target, source = Path(path or ""), _FOLDER / f"{template}.yaml"
-    target = target if target.suffix.lower() in (".yaml", ".yml") else target / source.name
-    text = f"# yaml-language-server: $schema={SCHEMA_FILE}\n{source.read_text(encoding='utf-8')}"
-    files = {target: text.replace(source.name, target.name)}
+    source = _FOLDER / f"{template}.yaml"
+    files = {target: source.read_text(encoding="utf-8").replace(source.name, target.name)}
     if template == "own_model":
         files[target.with_name("my_model.py")] = stock_models()["dual_sticky"].read_text(encoding="utf-8")
     if template == "pilot":
         files[target.with_name("example_pilot.csv")] = simulate(source, participants=20).to_csv()
+    return files
+
+
+def _written(files: dict[Path, str], target: Path) -> list[Path]:
     try:
         for file in files:
             if file.exists():

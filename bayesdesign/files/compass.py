@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.errors import InputError
-from bayesdesign.files.cells import TextTable
+from bayesdesign.files.cells import TextTable, is_missing
 from bayesdesign.files.tables import read_table
 from bayesdesign.spec import limits
 
@@ -43,6 +43,7 @@ _RANGES: dict[str, tuple[float, float]] = {
     "TypeIerror": (1e-12, 1 - 1e-12),
 }
 MOST_ROWS = limits.SWEEP_CELLS
+DEFAULT_NREPS = 250
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class InputRow:
     values: dict[str, float]
     place: str
     output_folder: str
+    nreps_given: bool
 
     def scenario(self, seed: int) -> dict[str, Any]:
         """The scenario that asks the same question."""
@@ -100,15 +102,24 @@ def read_rows(path: Path) -> list[InputRow]:
     if "sdLR" in columns:
         table.refuse(columns["sdLR"] == 0, "sdLR", "leaves nothing to correlate", "Use an SD above 0.")
     folders = table.texts("output_folder") if "output_folder" in table else [""] * len(table)
-    return [
-        InputRow(criteria[0], {name: column[row].item() for name, column in columns.items()}, table.place(row), folder)
-        for row, folder in enumerate(folders)
-    ]
+    rows = []
+    for row, (folder, nreps) in enumerate(zip(folders, table.texts("nreps"))):
+        values = {name: column[row].item() for name, column in columns.items()}
+        rows.append(InputRow(criteria[0], values, table.place(row), folder, not is_missing(nreps)))
+    return rows
+
+
+def default_notes(rows: list[InputRow]) -> list[str]:
+    """Says which rows took the default."""
+    empty = ", ".join(str(i) for i, row in enumerate(rows, 1) if not row.nreps_given)
+    return [f"Where nreps is empty, the default of {DEFAULT_NREPS} is used. Rows: {empty}."] if empty else []
 
 
 def _checked(table: TextTable, column: str) -> Any:
     (low, high), whole = _RANGES[re.sub(r"_g[12]$", "", column)], column.startswith("n")
     values = table.numbers(column, count=whole)
+    if column == "nreps":
+        values[np.isnan(values)] = DEFAULT_NREPS
     bad = ~((values >= low) & (values <= high)) | (whole & (values % 1 != 0))
     remedy = f"Write a {'whole ' * whole}number from {round(low):,} to {round(high):,}."
     table.refuse(bad, column, "is not allowed", remedy if column != "TypeIerror" else "Write a level such as 0.05.")

@@ -21,7 +21,12 @@ def read_covariates(owned: Sequence[Owned], people: Sequence[str], spec: Data, f
         return {}
     by_person: list[Owned] = []
     if spec.groups:
-        table = read_table(folder / spec.groups.file, [spec.groups.participant, *spec.covariates])
+        table = read_table(
+            folder / spec.groups.file,
+            [spec.groups.participant, *spec.covariates],
+            spec.groups.sheet,
+            "data.groups.sheet",
+        )
         by_person = [(table, identifiers(table, spec.groups.participant))]
     codes = (spec.missing.covariates or ()) if isinstance(spec.missing, Missing) else ()
     covariates = {}

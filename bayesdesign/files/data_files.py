@@ -1,21 +1,19 @@
 """Which tables hold a data set, whose rows they are, and which group each person is in."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from bayesdesign.errors import InputError, shorten
+from bayesdesign.errors import InputError
 from bayesdesign.files.cells import TextTable, is_unnamed
-from bayesdesign.files.disk import in_natural_order, matching
+from bayesdesign.files.data_joins import read_lookup, with_lookup, with_name_parts
+from bayesdesign.files.data_paths import data_paths
+from bayesdesign.files.data_rows import trial_rows
+from bayesdesign.files.data_wide import lengthened
 from bayesdesign.files.labels import id_key, identifiers
-from bayesdesign.files.tables import SUFFIXES, read_table, table_of
+from bayesdesign.files.tables import read_table, table_of
 from bayesdesign.spec.data import Data, Groups
-
-_EMPTY = "Skipped rows with no trial in them"
 
 
 def owned_tables(
@@ -25,11 +23,17 @@ def owned_tables(
     if not sources:
         raise InputError("no data were given.", "Name a file, a folder or a pattern after the scenario.")
     frames = [each for each in sources if hasattr(each, "itertuples")]
-    tables = [(table_of("the DataFrame", each.columns, each.itertuples(index=False)), None) for each in frames]
-    files = _files([Path(each) for each in sources if not hasattr(each, "itertuples")], spec, folder, reading)
+    tables: list[tuple[TextTable, dict[str, str]]]
+    tables = [(table_of("the DataFrame", each.columns, each.itertuples(index=False)), {}) for each in frames]
+    paths = [Path(each) for each in sources if not hasattr(each, "itertuples")]
+    files = data_paths(paths, spec, expected, folder, reading)
+    tables += [(read_table(path, expected, spec.sheet), parts) for path, parts in files]
+    listed = read_lookup(spec.lookup, folder) if spec.lookup else {}
     column, owned = spec.columns.participant or "participant", []
-    for whole, person in [*tables, *((read_table(path, expected, spec.sheet), person) for path, person in files)]:
-        table = _trial_rows(whole, spec, reading)
+    for given, parts in tables:
+        whole, person = with_name_parts(given, parts), parts.get("id")
+        whole = lengthened(whole, spec.wide, reading) if spec.wide else whole
+        table = trial_rows(whole, spec, reading)
         if person is None or spec.columns.participant:
             remedy = (
                 "Name the id column under data.columns.participant, or take ids from file names with data.file_name."
@@ -38,63 +42,12 @@ def owned_tables(
             owned.append((table, identifiers(table, column)))
         else:
             owned.append((table, [person] * len(table)))
+    if spec.lookup:
+        owned = [(with_lookup(table, owners, spec.lookup, listed), owners) for table, owners in owned]
     named = spec.file_name and not spec.columns.participant
     source = f"the file name ({spec.file_name})" if named else f"the column {column!r}"
     reading.insert(0, f"Read {len(owned)} table{'s' * (len(owned) > 1)}, with ids from {source}.")
     return owned
-
-
-def _trial_rows(table: TextTable, spec: Data, reading: list[str]) -> TextTable:
-    """The rows that ``data.keep`` picks, less those that hold nothing of a trial, such as rest screens."""
-    if spec.keep:
-        kept = table.marked(spec.keep.column, spec.keep.values)
-        if not kept.any():
-            found = ", ".join(list(dict.fromkeys(table.texts(spec.keep.column)))[:10])
-            remedy = f"Check data.keep. The column {spec.keep.column!r} has: {shorten(found, 200)}."
-            raise InputError("no row is kept.", remedy, source=table.name)
-        table = table.only(kept)
-
-    def present(*roles: str) -> list[str]:
-        return [name for role in roles if (name := getattr(spec.columns, role) or role) in table]
-
-    placing = [*present("cue", "stimulus"), *(spec.cue_columns or ()), *filter(None, [spec.reset])]
-    if not placing:  # an empty row is then a missed choice
-        return table
-    columns = [*placing, *present("choice", "response", "outcome")]
-    empty = np.logical_and.reduce([np.array(table.converted(column, is_unnamed), bool) for column in columns])
-    if empty.all() or not empty.any():
-        return table
-    if not any(line.startswith(_EMPTY) for line in reading):
-        reading.append(f"{_EMPTY}, such as {table.place(int(empty.argmax()))}.")
-    return table.only(~empty)
-
-
-def _files(sources: list[Path], spec: Data, folder: Path, reading: list[str]) -> list[tuple[Path, str | None]]:
-    """Each file once, with the id in its name."""
-    shape = re.escape(spec.file_name or "*").replace(r"\*", ".*?").replace(r"\{id\}", "(?P<id>.+?)")
-    groups = (folder / spec.groups.file).resolve() if spec.groups else None
-    files: dict[Path, tuple[Path, str | None]] = {}
-    skipped = []
-    for source in (path for pattern in sources for path in matching(pattern)):
-        inside = list(source.glob("[!.~]*"))
-        if spec.file_name and not any(re.fullmatch(shape, path.name, re.IGNORECASE) for path in inside):
-            inside = list(source.rglob("[!.~]*"))
-        found = [p for p in inside if p.is_file() and (spec.file_name or p.suffix.lower() in SUFFIXES)]
-        for path in in_natural_order(found) if source.is_dir() else [source]:
-            if path.resolve() == groups:
-                continue
-            if match := re.fullmatch(shape, path.name, re.IGNORECASE):
-                files[path.resolve()] = (path, match.groupdict().get("id"))
-            elif not source.is_dir():
-                raise InputError(f"its name is not like {spec.file_name!r}.", "Check data.file_name.", source=str(path))
-            elif path.suffix.lower() in SUFFIXES:
-                skipped.append(path.name)
-    if skipped:
-        reading.append(f"Skipped {len(skipped)} files whose names do not match, such as {', '.join(skipped[:3])}.")
-    if sources and not files:
-        wanted = spec.file_name or ", ".join(f"*{suffix}" for suffix in SUFFIXES)
-        raise InputError(f"no file there is named like {wanted}.", "Check the path.", source=str(sources[0]))
-    return list(files.values())
 
 
 def groups_in(table: TextTable, owners: Sequence[str], column: str, groups: dict[str, str]) -> None:
@@ -103,7 +56,7 @@ def groups_in(table: TextTable, owners: Sequence[str], column: str, groups: dict
     def key(name: str) -> str:
         return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
-    spellings = {key(name): name for name in groups.values()}
+    spellings = {key(name): name for name in set(groups.values())}
     for row, (person, text) in enumerate(zip(owners, table.texts(column))):
         if not text.isprintable():
             raise InputError(f"{text!r} holds a control character.", "Remove it.", source=table.place(row, column))
@@ -116,7 +69,7 @@ def groups_in(table: TextTable, owners: Sequence[str], column: str, groups: dict
 
 def read_groups(spec: Groups, folder: Path, optional: bool) -> dict[str, str] | None:
     """The groups in a second file, by the key of each id. None if they are ``optional`` and it has none."""
-    table = read_table(folder / spec.file, [spec.participant, spec.group])
+    table = read_table(folder / spec.file, [spec.participant, spec.group], spec.sheet, "data.groups.sheet")
     if optional and spec.group == "group" and spec.group not in table:
         return None
     groups: dict[str, str] = {}

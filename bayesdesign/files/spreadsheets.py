@@ -23,11 +23,12 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _ACTIVE.match(text) else text
 
 
-def to_csv(header: Sequence[str], rows: Iterable[Iterable[Any]], separator: str = ",", missing: str = "") -> str:
+def to_csv(header: Sequence[str] | None, rows: Iterable[Iterable[Any]], separator: str = ",", missing: str = "") -> str:
     """None and NaN are written as ``missing``."""
     stream = io.StringIO()
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerow(map(guarded, header))
+    if header is not None:
+        writer.writerow(map(guarded, header))
     writer.writerows(
         [guarded(cell) if isinstance(cell, str) else missing if cell is None or cell != cell else cell for cell in row]
         for row in rows

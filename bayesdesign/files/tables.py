@@ -3,31 +3,42 @@
 import csv
 import io
 import json
+import sys
 import zipfile
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from bayesdesign.errors import InputError, shorten
 from bayesdesign.files.cells import TextTable, column_key
+from bayesdesign.files.containers import READERS, read_columns, refuse_too_many
 from bayesdesign.files.disk import read_bytes, read_text
+from bayesdesign.files.packed_rows import PackedRows
 from bayesdesign.spec import limits
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm")
+WORKBOOKS = (".xlsx", ".xlsm")
+SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
+OTHER_SUFFIXES = (*READERS, ".json")  # these often lie beside tables, as copies or notes
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 100  # rows
 
 Rows = Iterator[tuple[int, Sequence[str]]]  # each with its line number
 
 
-def read_table(path: Path, expected: Iterable[str], sheet: str | None = None) -> TextTable:
-    """The header is the row that has the most of the ``expected`` column names."""
+def read_table(path: Path, expected: Iterable[str], sheet: str | None = None, setting: str = "data.sheet") -> TextTable:
+    """The header is the row that has the most of the ``expected`` column names. ``setting`` names the sheet."""
     keys, suffix = {column_key(name) for name in expected}, path.suffix.lower()
-    if suffix in (".xls", ".ods", ".numbers", ".sav", ".mat"):
+    if suffix in (".xls", ".ods", ".numbers"):
         raise InputError(f"{suffix} files cannot be read.", "Save it as CSV or .xlsx.", source=str(path))
-    if suffix in (".xlsx", ".xlsm"):
-        return _workbook(path, keys, sheet)
+    if suffix in WORKBOOKS:
+        return _workbook(path, keys, sheet, setting)
+    if suffix in READERS:
+        columns = read_columns(path)
+        rows = chain([list(columns)], zip(*columns.values()))
+        return _table(str(path), enumerate(map(_texts, rows)), set(), "", "row")
     text = read_text(path, limits.TABLE_BYTES)
     if suffix == ".json":
         return _records(str(path), text)
@@ -41,11 +52,12 @@ def table_of(name: str, header: Sequence[Any], rows: Iterable[Sequence[Any]]) ->
 
 
 def _texts(row: Iterable[Any]) -> list[str]:
-    return ["" if cell is None else str(cell) for cell in row]
+    return ["" if cell is None else json.dumps(cell, default=str) if type(cell) is dict else str(cell) for cell in row]
 
 
 def _split(name: str, text: str, separator: str, strict: bool) -> Rows:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    stream = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8")  # a StringIO takes four bytes for each character
+    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for row in reader:
@@ -80,9 +92,9 @@ def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "l
         raise InputError("it is empty.", "Check that this is the right file.", source=name)
     top, header = first[position][0], [cell.strip() for cell in first[position][1]]
     named = max((i + 1 for i, cell in enumerate(header) if cell), default=0)
-    lines, body = [], []
+    lines, body = array("q"), PackedRows(named)
     for line, row in chain(first[position + 1 :], rows):
-        cells = [cell.strip() for cell in row]
+        cells = [sys.intern(cell.strip()) for cell in row]  # equal cells share their memory
         filled = len(cells) - cells.count("")
         if not filled or cells == header or (filled == 1 and cells[0].startswith(("#", "```"))):
             continue
@@ -92,31 +104,47 @@ def _table(name: str, rows: Rows, keys: set[str], separator: str, unit: str = "l
             raise InputError(problem, remedy, source=f"{name}, {unit} {line}")
         lines.append(line)
         body.append(cells[:named] + [""] * (named - len(cells)))
-        if len(body) > limits.TABLE_ROWS:
-            raise InputError(f"it has over {limits.TABLE_ROWS:,} rows.", "Split it.", source=name)
-    if not body:
+        refuse_too_many(len(lines), name)
+    if not (lines and named):
         raise InputError("there are no rows under the header.", "Check the file.", source=f"{name}, {unit} {top}")
     return TextTable(name, unit, top, header[:named], lines, body, "," if separator == ";" else ".")
 
 
-def _workbook(path: Path, keys: set[str], sheet: str | None) -> TextTable:
-    import openpyxl
+def sheet_scores(path: Path, expected: Iterable[str]) -> dict[str, int]:
+    """How many of the expected columns each sheet of a workbook has."""
+    with _opened(path) as book:
+        return _scores(book, set(map(column_key, expected)))
 
-    def rows(name: str) -> Rows:
-        book[name].reset_dimensions()  # the stored ones can be wrong, which would cut rows off
-        return enumerate(map(_texts, book[name].iter_rows(values_only=True)), 1)
+
+def _scores(book: Any, keys: set[str]) -> dict[str, int]:
+    return {each.title: _header(_sheet_rows(each), keys)[0][0] for each in book.worksheets}
+
+
+def _sheet_rows(sheet: Any) -> Rows:
+    sheet.reset_dimensions()  # the stored ones can be wrong, which would cut rows off
+    return enumerate(map(_texts, sheet.iter_rows(values_only=True)), 1)
+
+
+def _workbook(path: Path, keys: set[str], sheet: str | None, setting: str) -> TextTable:
+    with _opened(path) as book:
+        scores = _scores(book, keys)
+        best = [name for name in scores if (name == sheet if sheet else scores[name] == max(scores.values()))]
+        if len(best) != 1 and (sheet or max(scores.values())):
+            problem = f"there is no sheet {sheet!r}." if sheet else f"the sheets {best} all have the columns."
+            raise InputError(problem, f"Keep one, or set {setting} to one of {list(scores)}.", source=str(path))
+        return _table(f"{path}, sheet {best[0]}", _sheet_rows(book[best[0]]), keys, "", "row")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    """A workbook. Its sheets are parsed as they are read, so damage can show anywhere in the block."""
+    import openpyxl
 
     content = io.BytesIO(read_bytes(path, limits.TABLE_BYTES))
     try:
         if sum(member.file_size for member in zipfile.ZipFile(content).infolist()) > limits.TABLE_BYTES:
             raise InputError(f"it unpacks to over {limits.TABLE_BYTES:,} bytes.", "Save it as CSV.", source=str(path))
-        book = openpyxl.load_workbook(content, read_only=True, data_only=True)
-        scores = {each.title: _header(rows(each.title), keys)[0][0] for each in book.worksheets}
-        best = [name for name in scores if (name == sheet if sheet else scores[name] == max(scores.values()))]
-        if len(best) != 1 and (sheet or max(scores.values())):
-            problem = f"there is no sheet {sheet!r}." if sheet else f"the sheets {best} all have the columns."
-            raise InputError(problem, f"Keep one, or set data.sheet to one of {list(scores)}.", source=str(path))
-        return _table(f"{path}, sheet {best[0]}", rows(best[0]), keys, "", "row")
+        yield openpyxl.load_workbook(content, read_only=True, data_only=True)
     except InputError:
         raise
     except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError, OSError, TypeError) as error:

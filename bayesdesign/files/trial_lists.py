@@ -160,8 +160,10 @@ def check_order(table: TextTable, rows: Array, remedy: str) -> None:
         position = table.require("trial")
         numbers = [meaning(table.rows[row][position]) for row in rows]
         if all(isinstance(number, float) for number in numbers) and len(set(numbers)) == len(numbers):
-            bad = np.isin(np.arange(len(table)), rows[1:][np.diff(np.array(numbers)) < 0])
-            table.refuse(bad, "trial", "follows a later trial, so the rows' order is in doubt", remedy)
+            late = rows[1:][np.diff(np.array(numbers)) < 0]
+            if len(late):  # a mask of the whole table for every person would make reading quadratic
+                bad = np.isin(np.arange(len(table)), late)
+                table.refuse(bad, "trial", "follows a later trial, so the rows' order is in doubt", remedy)
 
 
 def _outcomes(table: TextTable, column: str, probe: Array) -> Array:

@@ -1,6 +1,8 @@
 """The result of fit and pilot."""
 
 import re
+import shutil
+from collections.abc import Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 TRIALS, SUMMARY, SUBJECTS = "tables/trials.csv", "Fitting_results.csv", "subjects"
+EXACT_ROWS, ROWS_AT_ONCE = 1_000_000, 20_000  # of the per-trial table
 _DECLARED = "The sampling prior is the pilot's estimated population."
 _WHOLE = re.compile(r"(second_)?choice|state|outcome|response|reward|(feedback|magnitude)_\d+", re.IGNORECASE)
 
@@ -79,7 +82,7 @@ class Fit(Result[FitRecord]):
         return self._posteriors[model]
 
     def _own_files(self) -> Files:
-        yield TRIALS, lambda path: path.write_bytes(frame_to_csv(self.trials).encode())
+        yield TRIALS, self._write_trials
         for model, name in self._posterior_files().items():
             yield name, partial(self._write_posterior, model)
         for model, name in (self.record.declarations or {}).items():
@@ -88,6 +91,27 @@ class Fit(Result[FitRecord]):
                 yield group.file, to_yaml(group.declaration, _DECLARED)
         if self.record.compass_layout:
             yield from self._compass_files()
+
+    def _write_trials(self, path: Path) -> None:
+        """Piece by piece, so that the whole table is never in memory."""
+        import pandas as pd
+
+        if self._trials is None:
+            assert self.folder is not None
+            shutil.copyfile(self.folder / TRIALS, path)
+            return
+        header = list(dict.fromkeys(["model", *(name for columns in self._trials.values() for name in columns)]))
+        is_long = sum(len(columns["trial"]) for columns in self._trials.values()) > EXACT_ROWS
+        with path.open("w", encoding="utf-8", newline="") as file:
+            file.write(to_csv(header, []))
+            for model, columns in self._trials.items():
+                computed = list(columns)[list(columns).index("scored") + 1 :]
+                for start in range(0, len(columns["trial"]), ROWS_AT_ONCE):
+                    piece = {name: values[start : start + ROWS_AT_ONCE] for name, values in columns.items()}
+                    if is_long:
+                        piece |= {name: [float(f"{value:.5g}") for value in piece[name].tolist()] for name in computed}
+                    frame = pd.DataFrame({"model": model, **piece}).reindex(columns=header)
+                    file.write(to_csv(None, _rows(frame)))
 
     def _write_posterior(self, model: str, path: Path) -> None:
         posterior = self._posteriors[model] if model in self._posteriors else self.posterior(model)
@@ -150,6 +174,10 @@ class Fit(Result[FitRecord]):
 
 def frame_to_csv(frame: "pd.DataFrame") -> str:
     """A per-trial table, with whole numbers written as such."""
+    return to_csv(list(frame.columns), _rows(frame))
+
+
+def _rows(frame: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:
     columns = []
     for name in frame.columns:
         values = frame[name].tolist()
@@ -157,4 +185,4 @@ def frame_to_csv(frame: "pd.DataFrame") -> str:
         columns.append(
             [int(value) if value.is_integer() else value for value in map(float, values)] if whole else values
         )
-    return to_csv(list(frame.columns), zip(*columns))
+    return zip(*columns)

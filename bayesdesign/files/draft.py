@@ -1,0 +1,118 @@
+"""Draft a scenario for a data file. Only a column's default name counts as certain."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+from bayesdesign.files.cells import TextTable, is_missing, number_in
+from bayesdesign.files.tables import read_table
+from bayesdesign.spec import limits
+from bayesdesign.spec.data import Columns
+
+SHOWN_VALUES, SHOWN_LENGTH = 8, 40
+_ROLES = {
+    "rw_softmax": ("choice", "outcome"),
+    "rw": ("cue", "response", "outcome"),
+    "two_step_hybrid": ("choice", "state", "second_choice", "outcome"),
+}
+
+
+def drafted(data: Path, target: Path) -> str:
+    """The scenario's text, in which DECIDE marks what is left to the user."""
+    table = read_table(data, Columns.model_fields)
+    columns = [(name, _distinct(table, position)) for position, name in enumerate(table.header) if name]
+    model = (
+        "two_step_hybrid"
+        if "second_choice" in table
+        else "rw"
+        if "cue" in table and "choice" not in table
+        else "rw_softmax"
+    )
+    notes = [
+        "A draft. Settle each line marked DECIDE, and remove the # before any setting that you need. Then run:",
+        f"  bayesdesign check {shlex.join([str(target), str(data)])}",
+        f"  bayesdesign fit {shlex.join([str(target), str(data)])}",
+        f"The file has {len(table):,} rows, and these columns:",
+        *(f"  {name!r}: {_described(values)}" for name, values in columns),
+    ]
+    lines = [
+        *map(_comment, notes),
+        "models:  # DECIDE: the models to fit. `bayesdesign list` shows them all.",
+        f"  {model}: {{use: {model}}}",
+        "data:",
+        *_columns(table, ("participant", *_ROLES[model])),
+        *_codes(table, _ROLES[model]),
+        *_further(table, data),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _comment(text: str) -> str:
+    """One line of comment, whatever the text holds."""
+    return "# " + "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def _quoted(text: str) -> str:
+    """Text as a YAML string."""
+    return json.dumps(text, ensure_ascii=not text.isprintable())
+
+
+def _distinct(table: TextTable, position: int) -> list[str]:
+    return list(dict.fromkeys(row[position] for row in table.rows))
+
+
+def _described(values: list[str]) -> str:
+    filled = [value for value in values if not is_missing(value)]
+    numbers = [number for value in filled if (number := number_in(value)) is not None]
+    if len(filled) > SHOWN_VALUES and len(numbers) == len(filled):
+        text = f"{len(filled):,} numbers from {min(numbers):g} to {max(numbers):g}"
+    else:
+        text = ", ".join(repr(value[:SHOWN_LENGTH]) for value in filled[:SHOWN_VALUES]) or "nothing"
+        text += f" and {len(filled) - SHOWN_VALUES:,} more" if len(filled) > SHOWN_VALUES else ""
+    return text + ("; empty on some rows" if 0 < len(filled) < len(values) else "")
+
+
+def _columns(table: TextTable, roles: tuple[str, ...]) -> list[str]:
+    lines = ["  columns:" if any(role in table for role in roles) else "  # columns:"]
+    for role in roles:
+        if role not in table:
+            lines.append(f"    # {role}: COLUMN  # DECIDE: which column holds the {role}?")
+        elif (name := table.header[table.require(role)]).isprintable():
+            lines.append(f"    {role}: {_quoted(name)}")
+        else:
+            lines.append(f"    {role}: {role}")
+    return lines
+
+
+def _codes(table: TextTable, roles: tuple[str, ...]) -> list[str]:
+    """A line for each column whose values cannot be read as they are."""
+    lines = []
+    for role in (*roles, "stimulus"):
+        if role in ("cue", "response") or role not in table:
+            continue
+        values = sorted(value for value in set(table.texts(role)) if not is_missing(value))
+        numbers = {number_in(value) for value in values}
+        plain = None not in numbers if role == "outcome" else numbers == set(range(len(numbers)))
+        if not plain:
+            pairs = ", ".join(f"{_quoted(value)}: NUMBER" for value in values[: limits.CUES])
+            question = "what is each worth?" if role == "outcome" else "number them from 0."
+            lines.append(f"    # {role}: {{{pairs}}}  # DECIDE: {question} A code for no value goes under missing.")
+    return ["  # codes:", *lines] if lines else []
+
+
+def _further(table: TextTable, data: Path) -> list[str]:
+    """Settings that this table may need."""
+    lines = []
+    if "participant" not in table:
+        lines.append(f"  # file_name: {_quoted('{id}' + data.suffix)}  # DECIDE: or is the id in each file's name?")
+    if "outcome" not in table and sum(bool(re.search("[0-9]", name)) for name in table.header) > SHOWN_VALUES:
+        lines.append('  # wide: {choice: "choice_{trial}", outcome: "outcome_{trial}"}  # DECIDE: a column per trial?')
+    if "session" in table:
+        lines.append("  # DECIDE: to compare the sessions, add `session: session` under columns.")
+    return [
+        *lines,
+        "  # keep: {column: COLUMN, values: [VALUE]}  # DECIDE: are only some rows trials?",
+        "  # reset: COLUMN  # DECIDE: does learning start again where a column changes, as with new stimuli?",
+        "  # missing: [-1]  # DECIDE: does a code stand for no value?",
+    ]
