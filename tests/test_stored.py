@@ -10,7 +10,7 @@ import pytest
 from matplotlib import pyplot
 
 import bayesdesign as bd
-from tests.helpers import ROOT
+from tests.helpers import ROOT, one_model, setup_of
 
 STORED = ROOT / "tests/stored/format_1"
 EVALUATION = ["scores", "confusion", "design", "responses"]
@@ -128,3 +128,9 @@ def test_a_different_run_is_refused_a_stored_folder():
     with pytest.raises(bd.InputError, match="different run"):
         bd.evaluate(copied("evaluate") / "resolved.yaml", seed=2, out="old")
     assert contents(Path("old")) == contents(STORED / "evaluate")
+
+
+def test_a_null_column_in_format_1_keeps_its_default_name():
+    scenario = one_model("rw") | {"data": {"columns": {"trial": None}}}
+    assert setup_of(scenario).scenario.data.columns.trial is False
+    assert setup_of(scenario | {"format": 1}).scenario.data.columns.trial is None

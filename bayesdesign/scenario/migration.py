@@ -20,6 +20,9 @@ def migrated(document: Any) -> Any:
         changed["analysis"] = {**_ANALYSIS_DEFAULTS, **analysis}
     if isinstance(goals := document.get("goals"), Mapping):
         changed["goals"] = {name: _with_old_defaults(goal) for name, goal in goals.items()}
+    if isinstance(data := document.get("data"), Mapping) and isinstance(columns := data.get("columns"), Mapping):
+        named = {role: name for role, name in columns.items() if name is not None}  # null meant the default name
+        changed["data"] = {**data, "columns": named}
     return changed
 
 
