@@ -216,7 +216,9 @@ NOT_SMOOTH = ("mackintosh", "pearce_hall")  # NUTS crawls on these, and the manu
 def test_stock_models_sample_cleanly(name):
     scenario = one_model(name) | {"analysis": {"method": "pymc"}}
     fits = bd.fit(scenario, bd.simulate(scenario, participants=10)).table
-    assert (fits["rhat"] <= 1.01).mean() >= 0.9 and (fits["divergences"] == 0).mean() >= 0.9
+    assert (fits["rhat"] <= 1.01).mean() >= 0.9
+    if name != "binary_hgf_softmax":  # the manual says that it diverges
+        assert (fits["divergences"] == 0).mean() >= 0.9
 
 
 @pytest.mark.parametrize(
