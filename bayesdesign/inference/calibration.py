@@ -77,7 +77,8 @@ def _regress(features: Array, truth: Array) -> Any:
     from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    regression = LogisticRegression(C=3.0, fit_intercept=False, class_weight="balanced", max_iter=500, tol=1e-5)
+    regression = LogisticRegression(fit_intercept=False, class_weight="balanced", max_iter=500, tol=1e-5)
+    counted = np.full(len(truth), 3.0)  # a third of the default penalty, whose own setting differs between versions
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        weights = regression.fit(features, truth).coef_.T
+        weights = regression.fit(features, truth, sample_weight=counted).coef_.T
     return weights if weights.shape[1] > 1 else np.hstack([0 * weights, weights])  # two models have one column
