@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import bayesdesign as bd
+from bayesdesign.files.scenarios import read_scenario
 from benchmarks.measure import Rows, command, ratio, seconds
 
 STUDIES = 300
@@ -12,7 +13,8 @@ STUDIES = 300
 
 def hierarchical_study() -> Rows:
     """Each simulated study is tested twice, with and without its effect, and its people are also fitted alone."""
-    only: dict[str, Any] = {"goals.separate_fits": None}
+    goal = read_scenario("group_power").scenario.goals["hierarchical"].document()
+    only: dict[str, Any] = {"goals": {"hierarchical": goal}}
 
     def plan(studies: int) -> object:
         return bd.evaluate("group_power", set=only | {"simulations": studies}, workers=1, progress=False)
