@@ -12,7 +12,7 @@ from bayesdesign.errors import InputError
 from bayesdesign.hierarchy.effect import Effect, two_groups, two_sessions
 from bayesdesign.hierarchy.likelihood import Likelihood
 from bayesdesign.model.trials import Array
-from bayesdesign.scoring import intervals, power, statistics
+from bayesdesign.scoring import power, statistics
 from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, TwinTests
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
@@ -172,18 +172,14 @@ class _Scorer(EffectScorer):
         """Cohen's d (d_z if paired) as drawn, and the noncentral t power. Neither exists if true values do not vary."""
         (mean_a, sd_a), (mean_b, sd_b) = (self.target.moments(cohort.generator) for cohort in (self.first, self.second))
         n_a, n_b = (max(float(group.stayed.sum(axis=1).mean()), 2.0) for group in (a, b))
-        name, gap = "d_z" if self.spec.paired else "d", float(a.true.mean() - b.true.mean())
+        name = "d_z" if self.spec.paired else "d"
         spread = float((a.true - b.true).std() if self.spec.paired else np.sqrt((a.true.var() + b.true.var()) / 2))
         if sd_a + sd_b == 0 or spread < 1e-9 * (sd_a + sd_b):
             return EffectSize(name=name, value=None, interval=None), None
-        d = gap / spread
         if self.spec.paired:
-            error, df, draws = spread / math.sqrt(n_a), n_a - 1, a.true.size
-            half = intervals.Z * math.sqrt((1 + d * d / 2) / draws)
+            error, df = spread / math.sqrt(n_a), n_a - 1
         else:
             u, v = sd_a**2 / n_a, sd_b**2 / n_b
             error, df = math.sqrt(u + v), (u + v) ** 2 / (u * u / (n_a - 1) + v * v / (n_b - 1))
-            mean_error = (a.true.var() / a.true.size + b.true.var() / b.true.size) / spread**2
-            half = intervals.Z * math.sqrt(mean_error + d * d / (2 * (a.true.size + b.true.size)))
         closed_form = statistics.t_power((mean_a - mean_b) / error, df, self.spec.level, self.spec.alternative)
-        return EffectSize(name=name, value=d, interval=[d - half, d + half]), closed_form
+        return power.cohens_d([a.true - b.true] if self.spec.paired else [a.true, b.true], name=name), closed_form

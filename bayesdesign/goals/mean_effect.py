@@ -15,7 +15,7 @@ from bayesdesign.hierarchy.effect import Effect, one_mean
 from bayesdesign.hierarchy.likelihood import Likelihood, Scale
 from bayesdesign.model.priors import Population
 from bayesdesign.model.trials import Array
-from bayesdesign.scoring import intervals, power, statistics
+from bayesdesign.scoring import power, statistics
 from bayesdesign.scoring.effect_goal import EffectGoal, EffectScorer, Statistics, TwinTests
 from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
@@ -157,9 +157,7 @@ class _Scorer(EffectScorer):
         mean, sd = self.target.moments(self.target.cohort.generator)
         effect_size, perfect = EffectSize(name="d", value=None, interval=None), None
         if sd > 0:
-            d = float((measured.true.mean() - spec.against) / measured.true.std())
-            half = intervals.Z * math.sqrt((1 + d * d / 2) / measured.true.size)
-            effect_size = EffectSize(name="d", value=d, interval=[d - half, d + half])
+            effect_size = power.cohens_d([measured.true], spec.against)
             size = max(float(measured.stayed.sum(axis=1).mean()), 2.0)
             shift = (mean - spec.against) / sd * math.sqrt(size)
             closed_form = statistics.t_power(shift, size - 1, spec.level, spec.alternative)

@@ -11,7 +11,6 @@ from bayesdesign.errors import InputError
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, power, statistics, validity
 from bayesdesign.scoring.contrast import CORRECT, Contrasts, described, require_some
-from bayesdesign.scoring.estimates import EffectSize
 from bayesdesign.scoring.goal import Account
 from bayesdesign.scoring.groups import InGroups
 from bayesdesign.scoring.parameter import Subject
@@ -135,26 +134,14 @@ class _Scorer:
         t, df = self._test(groups)
         if not np.isfinite(t).any():
             raise InputError("no simulated study had enough people, or contrasts that vary.", "Add people or noise.")
-        critical = float(statistics.critical_t(np.median(df[np.isfinite(t)]), spec.level, spec.alternative))
-        cutoffs = [sign * critical for sign in statistics.signs(spec.alternative)]
         excluded = float(samples.studies[self.studies[0]][:, 0].mean()) or None
         errors = self._false_positives(samples)
         return PowerScore(
-            **power.passes(statistics.significant(t, df, spec.level, spec.alternative), "t", t, cutoffs),
+            **power.passes_test(t, df, spec.level, spec.alternative),
             false_positive_rate=None if errors is None else intervals.share(errors),
-            effect_size=_effect_size(analysed, spec.against),
+            effect_size=power.cohens_d(analysed, spec.against),
             people=Headcount(recruited=spec.headcount(), analysed=sum(map(len, analysed)) / len(t), excluded=excluded),
             fits={},
             model=self.subject.name,
             fit_with=self.subject.fitted,
         )
-
-
-def _effect_size(groups: list[Array], against: float) -> EffectSize:
-    """Cohen's d over all simulated people."""
-    gap = groups[0].mean() - sum(other.mean() for other in groups[1:]) - against
-    variance = np.mean([group.var() for group in groups])
-    d = float(gap / np.sqrt(variance))
-    of_means = sum(group.var() / len(group) for group in groups) / variance
-    half = intervals.Z * float(np.sqrt(of_means + d * d / (2 * sum(map(len, groups)))))
-    return EffectSize(name="d", value=d, interval=[d - half, d + half])

@@ -150,11 +150,9 @@ class EffectScorer(ABC):
 
     def passes(self, real: Statistics) -> power.Passes:
         """The power, with the statistics behind it."""
-        if not (defined := np.isfinite(real.t)).any():
+        if not np.isfinite(real.t).any():
             raise InputError("no simulated study had enough people, or estimates that vary.", "Add trials or people.")
-        critical = float(statistics.critical_t(np.median(real.df[defined]), self.goal.level, self.goal.alternative))
-        cutoffs = [sign * critical for sign in statistics.signs(self.goal.alternative)]
-        return power.passes(self.significant(*real), "z" if self.goal.ranks else "t", real.t, cutoffs)
+        return power.passes_test(*real, self.goal.level, self.goal.alternative, "z" if self.goal.ranks else "t")
 
     def false_positives(self, null: Statistics) -> Share:
         """How often the null twins reject."""

@@ -4,6 +4,7 @@ A study whose statistic does not exist (too few people left, or identical estima
 """
 
 import math
+from collections.abc import Sequence
 from typing import Annotated, Literal, TypedDict
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.special import ndtr
 
 from bayesdesign.model.trials import Array
 from bayesdesign.scoring import intervals, statistics
-from bayesdesign.scoring.estimates import PerfectPower, Share
+from bayesdesign.scoring.estimates import EffectSize, PerfectPower, Share
 from bayesdesign.scoring.parameter import Measured, Target
 from bayesdesign.scoring.scorer import (
     Glance,
@@ -74,6 +75,23 @@ def passes(passed: Array, name: str, values: Array, cutoffs: list[float]) -> Pas
         undefined=len(values) - len(defined),
         samples=rounded(values, len(values)),
     )
+
+
+def passes_test(t: Array, df: Array, level: float, alternative: Alternative, name: str = "t") -> Passes:
+    """The same for a t test that some study has. The cut-offs shown are for the median degrees of freedom."""
+    critical = float(statistics.critical_t(np.median(df[np.isfinite(t)]), level, alternative))
+    cutoffs = [sign * critical for sign in statistics.signs(alternative)]
+    return passes(statistics.significant(t, df, level, alternative), name, t, cutoffs)
+
+
+def cohens_d(groups: Sequence[Array], against: float = 0.0, name: str = "d") -> EffectSize:
+    """One group's mean, or the first's less the second's, against a value, over all simulated people."""
+    gap = groups[0].mean() - sum(other.mean() for other in groups[1:]) - against
+    variance = np.mean([group.var() for group in groups])
+    d = float(gap / np.sqrt(variance))
+    of_means = sum(group.var() / group.size for group in groups) / variance
+    half = intervals.Z * math.sqrt(of_means + d * d / (2 * sum(group.size for group in groups)))
+    return EffectSize(name=name, value=d, interval=[d - half, d + half])
 
 
 def perfect(passed: Array, closed_form: float | None = None) -> PerfectPower:
