@@ -1,5 +1,6 @@
 """Standard errors of point estimates, from the curvature of the likelihood or posterior at its peak."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -13,7 +14,18 @@ from bayesdesign.model.trials import Array
 
 _RIDGE = 1e-12  # on a unit diagonal, so that a singular curvature has an inverse
 _UNDETERMINED = 1e9  # a variance this many times what it would be with the other parameters known is the ridge's
+_FLAT = 1e-6  # a curvature per squared spread of the prior, at which the standard error is 1,000 such spreads
 _STEP = 1e-6
+
+
+def prior_spreads(priors: Iterable[Prior]) -> Array:
+    """Their interquartile ranges, which say what is small in each parameter's own unit."""
+    return np.array([np.ptp(prior.quantile([0.25, 0.75])) for prior in priors])
+
+
+def is_flat(curvature: Array, spreads: Array) -> Array:
+    """People x parameters: whether a parameter makes no difference, whatever its unit."""
+    return curvature * spreads**2 < _FLAT
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,7 @@ class StandardErrors:
 
     kernel: Kernel
     free: list[int]
+    spreads: Array  # of the free parameters' priors
     parameters: int
     derive: Derived
 
@@ -29,7 +42,7 @@ class StandardErrors:
         """People x quantities. It is NaN for what is fixed, at a bound or not determined by the data."""
         parameters, curvature = estimates[:, : self.parameters], self.curvature(estimates, fields)
         with np.errstate(all="ignore"):
-            covariance, known = _inverse(curvature, ~at_bound[:, self.free])
+            covariance, known = _inverse(curvature, ~at_bound[:, self.free], self.spreads)
             slopes = self._slopes(parameters)
             variance = ((slopes @ covariance) * slopes).sum(axis=2)
             exists = (variance > 0) & ~((slopes != 0) & ~known[:, None]).any(axis=2)
@@ -50,15 +63,15 @@ class StandardErrors:
         slopes = np.empty((*here.shape, len(self.free)))
         for k, j in enumerate(self.free):
             moved = parameters.copy()
-            moved[:, j] += _STEP * np.maximum(abs(moved[:, j]), 1e-3)
+            moved[:, j] += _STEP * np.maximum(abs(moved[:, j]), 1e-3 * self.spreads[k])
             slopes[:, :, k] = (self.derive(moved) - here) / (moved - parameters)[:, [j]]
         return slopes
 
 
-def _inverse(curvature: Array, inside: Array) -> tuple[Array, Array]:
+def _inverse(curvature: Array, inside: Array, spreads: Array) -> tuple[Array, Array]:
     """Each person's covariance of the parameters that are inside their bounds, and which of them have a variance."""
     diagonal = np.diagonal(curvature, axis1=1, axis2=2)
-    used = inside & (diagonal > 1e-30) & np.isfinite(diagonal)
+    used = inside & ~is_flat(diagonal, spreads) & np.isfinite(diagonal)
     scale = np.where(used, diagonal**-0.5, 0)
     scales = scale[:, :, None] * scale[:, None, :]
     unit = np.nan_to_num(curvature * scales, posinf=0, neginf=0)
@@ -80,6 +93,5 @@ def standard_errors(compiled: Compiled, fitting: tuple[Prior, ...], with_priors:
     size = len(free)
     loop = target.loop(2)
     loop = replace(loop, results=loop.results[: 1 + size + size * (size + 1) // 2])
-    return StandardErrors(
-        compiled.kernel(loop), [compiled.names.index(name) for name in free], len(fitting), compiled.derive
-    )
+    columns = [compiled.names.index(name) for name in free]
+    return StandardErrors(compiled.kernel(loop), columns, prior_spreads(free.values()), len(fitting), compiled.derive)

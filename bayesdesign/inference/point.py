@@ -24,7 +24,7 @@ from bayesdesign.engine.paths.gaussian import SOLVED
 from bayesdesign.engine.paths.general import General
 from bayesdesign.engine.screening import screening
 from bayesdesign.engine.symbols import in_order
-from bayesdesign.inference.curvature import StandardErrors, standard_errors
+from bayesdesign.inference.curvature import StandardErrors, is_flat, prior_spreads, standard_errors
 from bayesdesign.inference.fits import Fits, Flag, penalised
 from bayesdesign.inference.posterior import Posterior
 from bayesdesign.model.draws import Draws
@@ -32,7 +32,6 @@ from bayesdesign.model.priors import Prior
 from bayesdesign.model.trials import RATING, Array, Trials
 
 _AT_BOUND = 1e-6  # as a share of the range, or absolute if that is wider than 1
-_FLAT = 1e-6  # a curvature per squared spread of the prior, at which the standard error is 1,000 such spreads
 
 
 class Minima(NamedTuple):
@@ -71,7 +70,7 @@ class Optimiser:
     def is_flat(self, found: Minima) -> Array:
         """For whom some input makes no difference, whatever its unit."""
         diagonal = np.cumsum(np.arange(1, len(self.inputs) + 1)) - 1
-        return np.asarray((found.curvature[:, diagonal] * self.spreads**2 < _FLAT).any(axis=1))
+        return np.asarray(is_flat(found.curvature[:, diagonal], self.spreads).any(axis=1))
 
 
 def effort(compiled: Compiled, inputs: Sequence[str], quick: bool) -> tuple[int, int]:
@@ -131,7 +130,7 @@ def optimiser(
         Kernel.of(descent, compiled.layout.names, LANES, width),
         starts.starts([priors[name] for name in spread], regions, batches, by_prior=with_priors),
         starts.box([priors[name] for name in inputs]),
-        np.array([np.ptp(priors[name].quantile([0.25, 0.75])) for name in inputs]),
+        prior_spreads(priors[name] for name in inputs),
         [compiled.names.index(name) for name in inputs],
         [compiled.names.index(name) for name in target.totals.solved],
         np.array([prior.lower for prior in fitting]),

@@ -1,10 +1,16 @@
 """Standard errors of point fits, against regression's formulas and against the scatter of the estimates."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from bayesdesign.goals.base.evaluator import Cohort, Kept, Need
+from bayesdesign.inference.estimators import fitter_for
+from bayesdesign.model.draws import Draws
+from bayesdesign.simulation.people import CohortSimulator
 from bayesdesign.simulation.pipeline import Pipeline
+from bayesdesign.spec.models import Analysis
 from tests.helpers import one_model, setup_of
 
 
@@ -46,9 +52,14 @@ def test_a_censored_responses_errors_match_the_scatter(response):
     np.testing.assert_allclose(errors, fits.estimates[:, free].std(axis=0), rtol=0.1)
 
 
-def test_a_mean_has_its_textbook_error():
-    fits = fitted(one_model("baseline_gaussian", {"notation": "50A+"}), 5)
-    sd = fits.estimates[:, fits.names.index("sd")]
+@pytest.mark.parametrize("unit", [1e-6, 1, 1e18])
+def test_a_mean_has_its_textbook_error_in_any_unit(unit):
+    setup = setup_of(one_model("baseline_gaussian", {"notation": "50A+"}))
+    schedule, model = setup.schedule(setup.scenario.designs["d"]), setup.models["m"]
+    trials = CohortSimulator.of(setup, schedule, Cohort("m", model), 0).simulate(0, 5)[1]
+    trials = replace(trials, response=unit * trials.response)
+    fitter = fitter_for(model.with_scale_factor(unit), schedule.task, Analysis(), with_errors=True)
+    fits, sd = fitter(trials, fitter.layout.pack(trials), Draws(0, 0, 5)), trials.response.std(axis=1)
     np.testing.assert_allclose(fits.errors[:, fits.names.index("intercept")], sd / 50**0.5, rtol=1e-5)
     np.testing.assert_allclose(fits.errors[:, fits.names.index("sd")], sd / 100**0.5, rtol=1e-5)
 
