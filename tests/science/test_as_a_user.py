@@ -11,6 +11,8 @@ import pytest
 from nbclient import NotebookClient
 
 import bayesdesign as bd
+from bayesdesign.report.html import as_report
+from bayesdesign.report.page import Page, Section, Table
 from tests.examples import HOSTILE, everything
 from tests.helpers import ROOT, command, save
 from tests.manual import BLOCK, run_examples
@@ -82,24 +84,35 @@ def test_an_installed_copy_runs_outside_the_checkout(source):
     assert list(Path("site/bayesdesign").rglob("*.kernel")) and list(Path("results").glob("rw_vs_krw-*/report.html"))
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-@pytest.mark.parametrize("width", [1280, 375])
-@pytest.mark.core_cases("375")
-def test_the_report_fits_the_window_and_runs_no_script(width):
+@pytest.fixture
+def browser():
     from playwright.sync_api import sync_playwright
 
-    report = bd.run(everything(HOSTILE[0], HOSTILE), out="out").folder.absolute() / "report.html"
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=shutil.which("chromium"), args=["--disable-background-networking"]
-        )
-        page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
-        page.on("request", lambda request: requests.append(request.url))
-        page.goto(report.as_uri())
-        assert page.inner_text("h1") == HOSTILE[0]
-        assert page.evaluate("document.scripts.length") == 0
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        assert page.evaluate(
-            "document.images.length > 9 && [...document.images].every(image => image.naturalWidth > 0)"
-        )
-        assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-background-networking"])
+
+
+@pytest.mark.parametrize("width", [1280, 375])
+@pytest.mark.core_cases("375")
+def test_the_report_fits_the_window_and_runs_no_script(browser, width):
+    report = bd.run(everything(HOSTILE[0], HOSTILE), out="out").folder.absolute() / "report.html"
+    page, requests = browser.new_page(viewport={"width": width, "height": 800}), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(report.as_uri())
+    assert page.inner_text("h1") == HOSTILE[0]
+    assert page.evaluate("document.scripts.length") == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    assert page.evaluate("document.images.length > 9 && [...document.images].every(image => image.naturalWidth > 0)")
+    assert [url for url in requests if not url.startswith("data:")] == [report.as_uri()]
+
+
+@pytest.mark.parametrize("width", [1000, 375])
+def test_a_table_of_prose_breaks_no_word(browser, width):
+    row = {f"column_{k}": "counterbalanced" for k in range(10)}
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.set_content(as_report(Page("Title", [], [Section("Design", [Table("design", "", [row], prose=True)])]), {}))
+    lines = "cell => { const text = new Range(); text.selectNodeContents(cell); return text.getClientRects().length }"
+    assert [cell.evaluate(lines) for cell in page.locator("td").all()] == [1] * 10
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
