@@ -39,10 +39,18 @@ def answer(result: FitRecord) -> Iterator[str]:
 
 
 def _fitted(result: FitRecord) -> str:
+    """A test has its own method, which need not be that of people's estimates."""
     models, analysis = list(result.models), result.analysis
-    method = "the fast hierarchical fit" if analysis.pools_by_likelihood else _METHODS[analysis.method]
+    methods = {"hierarchical": "the fast hierarchical fit", "separate": _METHODS[analysis.method]}
+    of_people = "hierarchical" if analysis.pools_by_likelihood else "separate"
+    of_tests = {each.test for each in (result.hypotheses or {}).values() if each.model and not each.problem}
+    of_tests |= {analysis.test for each in result.effects or () if not each.planned}
+    how = methods[of_people]
+    for other in of_tests - {of_people}:
+        which = "some tests" if of_people in of_tests else "the tests"
+        how = f"{methods[other]} for {which}, and by {how} for each person's estimates"
     fitted = people(len(result.fits) // len(models))
-    return f"The model{'s' * (len(models) > 1)} {were(models)} fitted to {fitted} by {method}."
+    return f"The model{'s' * (len(models) > 1)} {were(models)} fitted to {fitted} by {how}."
 
 
 def _comparison(result: FitRecord, declared: GroupSelection) -> Iterator[str]:
