@@ -219,4 +219,4 @@ class Hierarchy(Record):
     dropped: dict[str, str]  # covariate -> why it is not in the model
     intervals: Literal["inverted", "interpolated"] | None = None  # how format 2 found them
     population: list[GroupPopulation]
-    non_learners: list[NonLearners] | None = None  # format 2 has none
+    non_learners: list[NonLearners] | None = None  # none in format 2, or under a model that ignores outcomes

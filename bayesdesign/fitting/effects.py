@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from bayesdesign.analysis.data import ONLY_SESSION
 from bayesdesign.analysis.effects import NON_LEARNERS, Effect
-from bayesdesign.analysis.hierarchical import HierarchicalAnalysis
 from bayesdesign.analysis.rules import SignificanceTest, holm
 from bayesdesign.analysis.separate import Observed
 from bayesdesign.analysis.statistics import Statistics
@@ -48,12 +47,13 @@ def find_effects(analyses: Analyses, study: StudyPlan | None, traces: Mapping[st
         if not (each.found.problem or each.hypothesis.responses)
     ]
     explored: list[Test] = []
+    stated = [each.effect for each in answers.values()]
     for model in analyses.setup.models:
-        own = [each.effect for each in planned if each.found.model == model]
+        answered = [each.effect for each in planned if each.found.model == model]
         if analyses.setup.scenario.analysis.test == "separate":
-            explored += _explored_separately(analyses, model, own)
+            explored += _explored_separately(analyses, model, stated, answered)
         elif model in populations:
-            explored += _explored(analyses, model, own, populations[model], (traces or {}).get(model))
+            explored += _explored(analyses, model, stated, answered, (traces or {}).get(model))
     tests = planned + _corrected(explored)
     return Effects({name: each.result for name, each in answers.items()}, [t.found for t in tests], tests, stopping)
 
@@ -70,26 +70,30 @@ def _estimated(analyses: Analyses, model: str) -> list[str]:
 
 
 def _explored(
-    analyses: Analyses, model: str, planned: list[Effect], population: HierarchicalAnalysis, trace: Any
+    analyses: Analyses, model: str, planned: list[Effect], answered: list[Effect], trace: Any
 ) -> Iterator[Test]:
+    population = analyses.hierarchical(model, analyses.dataset.study)
+
     def statistics(effect: Effect) -> Statistics:
         return population.statistics(analyses.as_fitted(model, effect))
 
-    names = [*_estimated(analyses, model), *(effect.parameter for effect in planned)]
+    names = [*_estimated(analyses, model), *(effect.parameter for effect in answered)]
     if exploratory.learns_from_outcomes(analyses.setup.models[model], analyses.dataset.task):
         names.append(NON_LEARNERS)
     parameters: list[exploratory.Levels] = [(name,) for name in dict.fromkeys(names)]
     parameters += exploratory.between_conditions(analyses.setup.models[model])
     covariates = [each.name for each in population.design.covariates]
     effects = exploratory.effects_on(parameters, population.design.groups, covariates, population.sessions)
-    for effect in _unplanned(effects, planned):
+    for effect in exploratory.unplanned(effects, planned, answered):
         found = EffectFound.of(model, effect, statistics(effect), EXPLORATORY_RULE, population.obstacle(effect))
         if trace is not None and found.t is not None:
             found = found.model_copy(update={"posterior": posterior_of(effect, population, trace)})
         yield Test(found, effect, statistics)
 
 
-def _explored_separately(analyses: Analyses, model: str, planned: list[Effect]) -> Iterator[Test]:
+def _explored_separately(
+    analyses: Analyses, model: str, planned: list[Effect], answered: list[Effect]
+) -> Iterator[Test]:
     """Only groups are compared."""
     groups = analyses.dataset.study.groups
 
@@ -98,19 +102,8 @@ def _explored_separately(analyses: Analyses, model: str, planned: list[Effect]) 
         return Observed(estimates[None, :, None], groups, (ONLY_SESSION,)).statistics(effect)
 
     parameters = [(name,) for name in _estimated(analyses, model)]
-    for effect in _unplanned(exploratory.effects_on(parameters, Counter(groups)), planned):
+    for effect in exploratory.unplanned(exploratory.effects_on(parameters, Counter(groups)), planned, answered):
         yield Test(EffectFound.of(model, effect, statistics(effect), EXPLORATORY_RULE), effect, statistics)
-
-
-def _unplanned(effects: list[Effect], planned: list[Effect]) -> list[Effect]:
-    """Each effect once, and none that a planned test has answered."""
-
-    def question(effect: Effect) -> tuple[object, ...]:
-        levels = frozenset(effect.groups), frozenset(effect.sessions)
-        return effect.parameter.replace(" ", ""), *levels, effect.covariate, effect.null
-
-    answered = {question(effect) for effect in planned}
-    return [effect for key, effect in {question(each): each for each in effects}.items() if key not in answered]
 
 
 def _corrected(explored: list[Test]) -> list[Test]:

@@ -1,6 +1,7 @@
 """Which effects a data set lets a fit explore: of groups, covariates, sessions and conditions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, product
 
 from bayesdesign.analysis.effects import Effect
@@ -49,3 +50,34 @@ def effects_on(
         for compared, (of_groups, covariate), of_sessions in product(parameters, between, [(), *_comparisons(sessions)])
         if of_groups or covariate or of_sessions or len(compared) > 1
     ]
+
+
+def unplanned(effects: Sequence[Effect], planned: Sequence[Effect], answered: Sequence[Effect]) -> list[Effect]:
+    """Each effect once, with the signs of the ``planned`` ones, and none that a planned test has ``answered``."""
+
+    def question(effect: Effect) -> tuple[object, ...]:
+        levels = frozenset(effect.groups), frozenset(effect.sessions)
+        return _difference(effect.parameters), *levels, effect.covariate, effect.null
+
+    distinct = {question(each): each for each in (_in_planned_order(effect, planned) for effect in effects)}
+    return [effect for key, effect in distinct.items() if key not in map(question, answered)]
+
+
+def _in_planned_order(effect: Effect, planned: Sequence[Effect]) -> Effect:
+    """With its conditions, groups and sessions subtracted as in the first planned effect that compares the same."""
+
+    def ordered(levels: Levels, stated: list[Levels]) -> Levels:
+        orders = {_difference(each): each for each in (levels, levels[::-1])}
+        return next((orders[key] for key in map(_difference, stated) if key in orders), levels)
+
+    return replace(
+        effect,
+        parameters=ordered(effect.parameters, [each.parameters for each in planned]),
+        groups=ordered(effect.groups, [each.groups for each in planned]),
+        sessions=ordered(effect.sessions, [each.sessions for each in planned]),
+    )
+
+
+def _difference(levels: Levels) -> str:
+    """The same for two parameters as for a goal's arithmetic that subtracts them."""
+    return "-".join(levels).replace(" ", "")

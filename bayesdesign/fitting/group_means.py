@@ -10,19 +10,19 @@ from bayesdesign.analysis.estimates import Mean
 from bayesdesign.analysis.hierarchical import SMALLEST_GROUP, HierarchicalAnalysis
 from bayesdesign.fitting.analyses import Analyses
 from bayesdesign.fitting.effect_records import EffectFound, GroupMeans
+from bayesdesign.fitting.effects import Effects
 from bayesdesign.fitting.group_populations import mean_in
 from bayesdesign.model.trials import Array
 
 
-def group_means(
-    analyses: Analyses, populations: dict[str, HierarchicalAnalysis], effects: Sequence[EffectFound]
-) -> list[GroupMeans]:
-    """The learners' means in the fitted population, beside the test of whether the groups differ.
+def group_means(analyses: Analyses, populations: dict[str, HierarchicalAnalysis], effects: Effects) -> list[GroupMeans]:
+    """The learners' means in the fitted population, beside the test of the groups and in that test's order.
 
     Where there is no population, or a group is too small to have one, they are the means of people's estimates.
     """
     groups, rows = np.array(analyses.dataset.study.groups), []
-    names = list(dict.fromkeys(groups.tolist()))
+    names = tuple(dict.fromkeys(groups.tolist()))
+    names = next((test.effect.groups for test in effects.tests if set(test.effect.groups) == set(names)), names)
     for model, fits in analyses.fits.items():
         population = populations.get(model)
         for parameter in fits.estimated:
@@ -35,7 +35,8 @@ def group_means(
                     means[group] = mean_in(population, Effect((parameter,), (group,)), within)
                 else:
                     means[group] = _mean_of(estimates[known & (groups == group)], within)
-            test = _test_of_all(names, [each for each in effects if (each.model, each.parameter) == (model, parameter)])
+            own = [each for each in effects.effects if (each.model, each.parameter) == (model, parameter)]
+            test = _test_of_all(names, own)
             rows.append(GroupMeans(model=model, parameter=parameter, means=means, **test))
     return rows
 
@@ -46,7 +47,7 @@ def _mean_of(estimates: Array, within: intervals.Range) -> Mean | None:
     return Mean(value=float(estimates[0]), interval=None) if len(estimates) else None
 
 
-def _test_of_all(groups: list[str], effects: list[EffectFound]) -> dict[str, float | None]:
+def _test_of_all(groups: Sequence[str], effects: list[EffectFound]) -> dict[str, float | None]:
     """The first test of the groups that takes them all in: a pair's, or an omnibus test."""
     for each in effects:
         tests_a_difference = each.p is not None and each.margin is None

@@ -17,7 +17,7 @@ from bayesdesign.fitting.effect_records import GroupPopulation, Hierarchy, NonLe
 _NORMAL = special.ndtri((np.arange(400) + 0.5) / 400)
 
 
-def hierarchy(analysis: HierarchicalAnalysis, dataset: Dataset) -> Hierarchy:
+def hierarchy(analysis: HierarchicalAnalysis, dataset: Dataset, with_non_learners: bool) -> Hierarchy:
     """Who is in the fit, and its population. A group with too few people in a session is not described there."""
     cells = [
         (group, session, int(analysis.counts[g, s]))
@@ -42,7 +42,7 @@ def hierarchy(analysis: HierarchicalAnalysis, dataset: Dataset) -> Hierarchy:
         covariates=list(analysis.design.covariates),
         dropped=analysis.design.dropped,
         population=[row for cell in cells for row in _parameters(analysis, *cell)],
-        non_learners=shares,
+        non_learners=shares if with_non_learners else None,
     )
 
 

@@ -14,6 +14,7 @@ from bayesdesign.fitting.checks.choices import FreePlay
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.effects import Effects, find_effects
 from bayesdesign.fitting.estimation import fit_model, fit_separately
+from bayesdesign.fitting.exploratory import learns_from_outcomes
 from bayesdesign.fitting.group_means import group_means
 from bayesdesign.fitting.group_populations import hierarchy
 from bayesdesign.fitting.hypotheses import StudyPlan
@@ -83,10 +84,13 @@ def fit_dataset(setup: StudySetup, dataset: Dataset, context: RunContext, select
     populations = analyses.populations() if select else {}
     if select:
         effects = find_effects(analyses, study, {name: each.trace for name, each in posteriors.items()})
+    learning = {
+        name: each for name, each in populations.items() if learns_from_outcomes(setup.models[name], dataset.task)
+    }
     for name, analysis in populations.items():
-        models[name] = models[name].model_copy(update={"hierarchy": hierarchy(analysis, dataset)})
+        models[name] = models[name].model_copy(update={"hierarchy": hierarchy(analysis, dataset, name in learning)})
     by_model = [
-        person_records(name, fits[name], posteriors[name], best[:, k], dataset, populations.get(name))
+        person_records(name, fits[name], posteriors[name], best[:, k], dataset, learning.get(name))
         for k, name in enumerate(fits)
     ]
     recovers = select and setup.scenario.analysis.check_fit and len(dataset.people) >= recovery.FEWEST_PEOPLE
@@ -114,7 +118,7 @@ def fit_dataset(setup: StudySetup, dataset: Dataset, context: RunContext, select
         challenge=challenge,
         recovery=recovery.recover(setup, dataset, generators, context) if generators else None,
         split_half=split_half(setup, dataset, context) if recovers else None,
-        groups=group_means(analyses, populations, effects.effects),
+        groups=group_means(analyses, populations, effects),
         effects=effects.effects or None,
         hypotheses=effects.hypotheses,
         stopping=effects.stopping,

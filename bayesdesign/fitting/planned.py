@@ -11,11 +11,11 @@ from bayesdesign.analysis.effects import NON_LEARNERS, THE_COVARIATE, Effect
 from bayesdesign.analysis.hypothesis import Hypothesis, StudyLayout
 from bayesdesign.analysis.separate import Observed
 from bayesdesign.analysis.statistics import Statistics
-from bayesdesign.errors import InputError, require_known
+from bayesdesign.errors import InputError
 from bayesdesign.fitting.analyses import Analyses
 from bayesdesign.fitting.contrasts import person_contrasts
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.goals.base.parameter import estimated_quantity
+from bayesdesign.goals.base.parameter import estimated_quantity, model_named
 from bayesdesign.model.trials import Array
 from bayesdesign.words import listed
 
@@ -57,10 +57,8 @@ def planned_test(hypothesis: Hypothesis, analyses: Analyses) -> Tested:
 
 def _require_estimable(hypothesis: Hypothesis, analyses: Analyses) -> None:
     """Refuse what a plan would refuse: an unclear model, or a parameter that it does not estimate."""
-    models, name, parameter = analyses.declared.models, hypothesis.model, hypothesis.effect.parameter
-    if hypothesis.model_is_ambiguous:
-        raise InputError("the goal's key 'model' is missing.", f"Add one of: {', '.join(models)}.")
-    require_known("model", name, models)
+    models, parameter = analyses.declared.models, hypothesis.effect.parameter
+    name = model_named(None if hypothesis.model_is_ambiguous else hypothesis.model, models)
     if not hypothesis.responses and parameter != NON_LEARNERS:
         estimated_quantity(parameter, name, models[name], analyses.dataset.task)
 

@@ -25,7 +25,7 @@ def answer(result: FitRecord) -> Iterator[str]:
     checks = adequacy.models
     leading = [name for name in checks if not result.selection or name == result.selection.leader]
     on = f" on {adequacy.played}" if adequacy.played else ""
-    blind = {name: _staying(check, None) for name, check in checks.items() if ignores_rewards(check)}
+    blind = {name: _staying(check, None) for name, check in checks.items() if _ignores_rewards(check)}
     for name in leading:
         check = checks[name]
         if misfitted(check):
@@ -80,7 +80,7 @@ def _staying(check: ModelCheck, among: str | None) -> list[Comparison]:
     return [each for each in own if each.series in OUTCOMES]
 
 
-def ignores_rewards(check: ModelCheck) -> bool:
+def _ignores_rewards(check: ModelCheck) -> bool:
     """Whether a win makes people repeat their last choice, and the model hardly at all."""
     if "staying" not in check.misfits or len(staying := _staying(check, None)) < 2:
         return False
@@ -102,7 +102,7 @@ def _has(result: FitRecord, name: str, part: str) -> bool:
 
 
 def _choice_advice(check: ModelCheck, result: FitRecord, name: str) -> Iterator[str]:
-    if ignores_rewards(check) or check.misfits == ["reaction times"]:
+    if _ignores_rewards(check) or check.misfits == ["reaction times"]:
         return
     worst = [found.among for aspect, found in check.aspects.items() if aspect.endswith("staying")]
     staying = _staying(check, worst[0]) if worst else []

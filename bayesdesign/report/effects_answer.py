@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from bayesdesign.analysis.data import EVERYONE
 from bayesdesign.fitting.effect_records import EffectFound, HypothesisResult
-from bayesdesign.report.adequacy_answer import ignores_rewards
 from bayesdesign.report.methods.effects import evidence
 from bayesdesign.report.numbers import point, shown, whole_percent
 from bayesdesign.report.page import Detail
@@ -174,12 +173,11 @@ def _result(found: EffectFound, corrected: bool) -> str:
 
 
 def non_learners(result: FitRecord) -> Iterator[str]:
-    """Their share under the leading model, unless that model does not learn from rewards itself."""
+    """Their share under the leading model, if it has one."""
     name = result.selection.leader if result.selection else next(iter(result.models))
     hierarchy = result.models[name].hierarchy
     rows = [row for row in hierarchy.non_learners or () if row.share.value is not None] if hierarchy else []
-    check = result.adequacy.models.get(name) if result.adequacy else None
-    if not rows or (check and ignores_rewards(check)):
+    if not rows:
         return
     most = whole_percent(max(row.share.number for row in rows))
     if len(rows) == 1:

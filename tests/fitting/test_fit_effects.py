@@ -228,8 +228,10 @@ def test_intervals_cover_the_true_difference_in_small_groups():
 @pytest.mark.parametrize(
     ("use", "learns"), [("biased_guess", False), ("choice_kernel", False), ("win_stay_lose_shift", True)]
 )
-def test_non_learners_are_compared_only_under_a_model_that_learns_from_outcomes(use, learns):
+def test_non_learners_are_counted_and_compared_only_under_a_model_that_learns_from_outcomes(use, learns):
     data = pd.concat([simulated(0, 4, seed, group, group=group)[0] for seed, group in enumerate("ab")])
     result = bd.fit({"models": {"m": {"use": use}}, "analysis": {"check_fit": False}}, data)
     parameters = [each["parameter"] for each in result["effects"]]
     assert parameters and ("non_learners" in parameters) is learns
+    assert ("non_learners" in result.tables) is ("non_learner" in result.table) is learns
+    assert ("show no learning" in result.answer) is learns

@@ -6,7 +6,9 @@ import pytest
 from scipy import stats
 
 import bayesdesign as bd
+from bayesdesign.analysis.effects import Effect
 from bayesdesign.analysis.rules import holm
+from bayesdesign.fitting.exploratory import effects_on, unplanned
 from tests.examples import HOSTILE
 from tests.studies import choice_table, choosing
 from tests.textbook.simulators import beta_distributed
@@ -60,6 +62,40 @@ def test_all_else_is_one_family_with_an_omnibus_test(result):
     assert [each for each in explored if each["claimed"]] == [of_alpha["any group"], of_alpha["Fast - Other"]]
     omnibus = of_alpha["any group"]
     assert result["groups"][0]["p"] == omnibus["p"] == pytest.approx(stats.f.sf(omnibus["f"], 2, omnibus["df"]))
+
+
+def test_an_exploratory_difference_has_the_sign_of_the_planned_one(data):
+    two = data[data["group"] != "Other"]
+    scenario = RW | {"models": RW["models"] | {"other": {"use": "rw_softmax"}}}
+    result = fit(two, scenario, slower=difference("slow", "fast", model="rw"))
+    assert {each["effect"] for each in result["effects"]} == {"Slow - Fast"}
+    of_alpha = [each["estimate"]["value"] for each in result["effects"] if each["parameter"] == "alpha"]
+    assert of_alpha == pytest.approx([0.3 - 0.6] * 2, abs=0.12)
+    assert all(list(row["means"]) == ["Slow", "Fast"] for row in result["groups"])
+
+
+def test_sessions_and_conditions_are_subtracted_as_planned_too():
+    explored = effects_on([("beta",), ("alpha_a", "alpha_b")], {"all": 20}, sessions=["drug", "placebo"])
+    planned = [Effect(("alpha_b-alpha_a",)), Effect(("other",), sessions=("placebo", "drug"))]
+    assert unplanned(explored, planned, answered=planned[:1]) == [
+        Effect(("beta",), sessions=("placebo", "drug")),
+        Effect(("alpha_b", "alpha_a"), sessions=("placebo", "drug")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("analysis", "test", "how"),
+    [
+        ({}, "hierarchical", "the fast hierarchical fit for the tests, and by maximum likelihood for each person's"),
+        ({"test": "separate"}, "separate", "maximum likelihood."),
+        ({"test": "separate"}, "hierarchical", "the fast hierarchical fit for some tests, and by maximum likelihood"),
+        ({"pooling": "hierarchical"}, "separate", "maximum likelihood for some tests, and by the fast hierarchical"),
+    ],
+)
+def test_the_answer_names_the_method_behind_the_tests(data, analysis, test, how):
+    scenario = RW | {"analysis": RW["analysis"] | analysis}
+    result = fit(data[data["group"] != "Other"], scenario, slower=difference("slow", "fast", test=test))
+    assert f"fitted to 30 people by {how}" in result.answer
 
 
 def test_a_group_outside_the_plan_does_not_move_its_test(data, result):
