@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq, events, nodes
+from ruamel.yaml import YAML, nodes
 from ruamel.yaml.error import YAMLError
 
 from bayesdesign.errors import InputError, Key, shorten
 from bayesdesign.files.disk import read_text
+from bayesdesign.record import plain
 from bayesdesign.spec import limits
 
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("int", "float", "bool", "null")}
@@ -46,9 +47,10 @@ def read_yaml(path: Path) -> tuple[Any, Places]:
 def parse_yaml(text: str, name: str) -> tuple[Any, Places]:
     """Keys are always text, as are dates."""
     try:
-        _check_size(text, name)
         with warnings.catch_warnings(action="ignore"):  # of an anchor that is defined again, which YAML allows
             roots = [root for root in YAML(typ="safe", pure=True).compose_all(text) if root.value != "" or root.style]
+    except RecursionError:
+        raise _too_large(name) from None
     except (YAMLError, AssertionError) as error:
         marks = [mark for key in ("problem_mark", "context_mark") if (mark := getattr(error, key, None))]
         line = marks[0].line + 1 if marks else text.count("\n", 0, getattr(error, "position", 0)) + 1
@@ -70,55 +72,39 @@ def parse_setting(text: str) -> tuple[str, Any]:
     return key.strip(), None if value.strip() == "null" else parse_yaml(value, f"--set {key}")[0]
 
 
-def _check_size(text: str, name: str) -> None:
-    """Measure the document as it would be with its aliases written out, before anything is built."""
-    anchors: dict[str, tuple[float, float]] = {}  # each one's values and depth
-    stack: list[list[Any]] = [[None, 0, 0]]  # the open collections' anchors, starting counts and depths
-    count = 0.0
-    for event in YAML(typ="safe", pure=True).parse(text):
-        depth = 0.0
-        if isinstance(event, events.CollectionStartEvent):
-            stack.append([event.anchor, count, 0])
-            anchors[event.anchor], count = (float("inf"), 0), count + 1  # until it ends, an alias to it is a loop
-        elif isinstance(event, events.CollectionEndEvent):
-            anchor, start, depth = stack.pop()
-            anchors[anchor] = (count - start, depth := depth + 1)
-        elif isinstance(event, events.AliasEvent):
-            size, depth = anchors.get(event.anchor, (1, 0))
-            count += size
-        elif isinstance(event, events.ScalarEvent):
-            anchors[event.anchor] = (size := 1 + len(event.value) // 100, 0)
-            count += size
-        stack[-1][2] = max(stack[-1][2], depth)
-        if count > limits.YAML_VALUES or len(stack) + depth > limits.YAML_DEPTH + 1:
-            remedy = f"The limits are {limits.YAML_VALUES:,} values, aliases included, and {limits.YAML_DEPTH} levels."
-            raise InputError("it is too large or too deep.", remedy, source=f"{name}, line {event.start_mark.line + 1}")
+def _too_large(source: str) -> InputError:
+    remedy = f"The limits are {limits.YAML_VALUES:,} values, aliases included, and {limits.YAML_DEPTH} levels."
+    return InputError("it is too large or too deep.", remedy, source=source)
 
 
 class _Reader:
+    """Writes out aliases as it goes, and stops at the limits."""
+
     def __init__(self, name: str) -> None:
-        self.name, self.places = name, Places({(): name})
+        self.name, self.places, self.size = name, Places({(): name}), 0
         self.constructor = YAML(typ="safe", pure=True).constructor
 
     def place(self, node: nodes.Node) -> str:
         return f"{self.name}, line {node.start_mark.line + 1}"
 
-    def value(self, node: nodes.Node, at: tuple[Key, ...]) -> Any:
+    def value(self, node: nodes.Node, at: tuple[Key, ...], depth: int = 0) -> Any:
+        self.size += 1 + len(node.value) // 100
+        if self.size > limits.YAML_VALUES or depth > limits.YAML_DEPTH:
+            raise _too_large(self.place(node))
         self.places.sources.setdefault(tuple(map(str, at)), self.place(node))
         if node.tag in _TYPED:
             try:
                 return self.constructor.construct_object(node)
             except (YAMLError, ValueError, KeyError, IndexError):
-                raise InputError(
-                    f"{shorten(node.value)} cannot be read.", "Correct it.", at, self.place(node)
-                ) from None
+                problem = f"{shorten(node.value)} cannot be read."
+                raise InputError(problem, "Correct it.", at, self.place(node)) from None
         if node.tag not in _PLAIN:
             raise InputError(f"the tag {node.tag} is not allowed.", "Remove it, or add quotes.", at, self.place(node))
         if isinstance(node, nodes.SequenceNode):
-            return [self.value(item, (*at, i)) for i, item in enumerate(node.value)]
-        return self.mapping(node, at) if isinstance(node, nodes.MappingNode) else node.value
+            return [self.value(item, (*at, i), depth + 1) for i, item in enumerate(node.value)]
+        return self.mapping(node, at, depth) if isinstance(node, nodes.MappingNode) else node.value
 
-    def mapping(self, node: nodes.MappingNode, at: tuple[Key, ...]) -> dict[str, Any]:
+    def mapping(self, node: nodes.MappingNode, at: tuple[Key, ...], depth: int) -> dict[str, Any]:
         found: dict[str, Any] = {}
         lines: dict[str, int] = {}
         for key, item in node.value:
@@ -128,35 +114,24 @@ class _Reader:
                 problem = f"the key {shorten(name)} is given twice, first on line {lines[name]}."
                 raise InputError(problem, "Remove or rename one.", at, self.place(key))
             lines[name] = key.start_mark.line + 1
+            self.size += 1 + len(name) // 100
             if key.tag == "tag:yaml.org,2002:merge":
                 for part in item.value if isinstance(item, nodes.SequenceNode) else [item]:
                     if not isinstance(part, nodes.MappingNode):
                         raise InputError("<< merges only mappings.", "Give it an alias of one.", at, self.place(key))
-                    found |= {name: value for name, value in self.mapping(part, at).items() if name not in found}
+                    found |= {k: value for k, value in self.value(part, at, depth + 1).items() if k not in found}
             else:
                 self.places.sources[(*map(str, at), name)] = self.place(key)
-                found[name] = self.value(item, (*at, name))
+                found[name] = self.value(item, (*at, name), depth + 1)
         return found
 
 
 def to_yaml(document: Any, comment: str = "") -> str:
     """Plain data as YAML, with the innermost collections on one line."""
-
-    def styled(part: Any) -> Any:
-        if not isinstance(part, dict | list | tuple):
-            return part
-        items = part.values() if isinstance(part, dict) else part
-        made = (
-            CommentedMap(zip(part, map(styled, items))) if isinstance(part, dict) else CommentedSeq(map(styled, items))
-        )
-        if not any(isinstance(item, dict | list | tuple) for item in items):
-            made.fa.set_flow_style()
-        return made
-
     yaml, stream = YAML(), io.StringIO()
-    yaml.width = 120
+    yaml.default_flow_style, yaml.width = None, 120
     yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(styled(document), stream)
+    yaml.dump(plain(document), stream)  # a copy, in which no part comes twice and so gets an alias
     return "".join(f"# {line}\n" for line in comment.splitlines()) + stream.getvalue()
 
 

@@ -91,8 +91,10 @@ def test_a_file_as_editors_save_it_is_the_same_scenario(text):
         "a: &a [*a]",
         "a0: &a0 []\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}]\n" for i in range(200)),
         "#" * 600_000,
+        "a: &a {<<: *a}",
+        "a: &a {}\n" + "".join(f"{b}: &{b} {{<<: [{f'*{a}, ' * 9}]}}\n" for a, b in zip("abcdefghij", "bcdefghijk")),
     ],
-    ids=["aliases", "nesting", "loop", "nested aliases", "size"],
+    ids=["aliases", "nesting", "loop", "nested aliases", "size", "merged loop", "merges"],
 )
 def test_yaml_past_the_limits_is_refused(text):
     with pytest.raises(bd.InputError, match="limit"):
