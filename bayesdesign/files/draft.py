@@ -34,7 +34,7 @@ _SUGGESTING = {
 def drafted(data: Path, target: Path, spec: TableFile) -> str:
     """The scenario's text, in which DECIDE marks what is left to the user."""
     table = read_table(data, Columns.model_fields, spec, "--")
-    columns = [(name, _distinct(table, position)) for position, name in enumerate(table.header) if name]
+    columns = [(name, column.texts) for name, column in zip(table.header, table.columns) if name]
     model, response = _likely_model(table)
     lists_outcomes = "outcome_0" in table and "outcome" not in table  # as an exported list does
     roles = tuple(
@@ -92,10 +92,6 @@ def _comment(text: str) -> str:
 def _quoted(text: str) -> str:
     """Text as a YAML string."""
     return json.dumps(text, ensure_ascii=not text.isprintable())
-
-
-def _distinct(table: TextTable, position: int) -> list[str]:
-    return list(dict.fromkeys(table.columns[position].cells()))
 
 
 def _described(values: list[str]) -> str:

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
-from bayesdesign.designs.cues import Present, in_context, split_label
+import numpy as np
+
+from bayesdesign.designs.cues import Present, in_context, split_label, task_of
 from bayesdesign.errors import InputError, require_known, shorten
 from bayesdesign.files.cells import TextTable, number_in, require_visible
 from bayesdesign.files.column import is_missing
-from bayesdesign.model.trials import CONTEXT
+from bayesdesign.model.trials import CONTEXT, Array, Task
 from bayesdesign.spec import limits
 
 
@@ -84,19 +86,24 @@ def cues_in(label: str, cues: Sequence[str]) -> Present:
             raise error from None
 
 
-def with_context_column(
-    table: TextTable, present: Sequence[Present], cues: Sequence[str], contexts: Sequence[str]
-) -> list[Present]:
-    """Each row's cues, with the context that its ``context`` column names, if contexts are declared."""
-    if not (contexts and CONTEXT in table):
-        return list(present)
+def trial_types(
+    tables: Sequence[TextTable], written: Sequence[Sequence[Present]], cues: Sequence[str], contexts: Sequence[str]
+) -> tuple[Task, list[Array]]:
+    """The task and each table's trial types, from each row's cues and any declared context that its column names."""
 
     def known(text: str) -> str | None:
         if text:
             require_known("context", text, contexts)
         return text or None
 
-    return [in_context(row, context, cues) for row, context in zip(present, table.converted(CONTEXT, known))]
+    present = []
+    for table, rows in zip(tables, written):
+        if contexts and CONTEXT in table:
+            rows = [in_context(row, context, cues) for row, context in zip(rows, table.converted(CONTEXT, known))]
+        present.append(rows)
+    task = task_of(cues, (row for rows in present for row in rows), contexts)
+    index = {row: i for i, row in enumerate(task.types)}
+    return task, [np.array([index[row] for row in rows]) for rows in present]
 
 
 def evident_cues(labels: Iterable[str], key: str, source: str) -> tuple[str, ...]:

@@ -11,9 +11,9 @@ from bayesdesign.model.trials import Array
 from bayesdesign.spec import limits
 
 
-def rows_by_owner(owners: Sequence[str]) -> dict[str, Array]:
-    """Each owner's row numbers, in order of first appearance."""
-    column = Column.of(owners)
+def rows_by_person(participants: Sequence[str]) -> dict[str, Array]:
+    """Each person's row numbers, in order of first appearance."""
+    column = Column.of(participants)
     ends = np.bincount(column.codes).cumsum()
     return dict(zip(column.texts, np.split(np.argsort(column.codes, kind="stable"), ends[:-1])))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bayesdesign.designs.cues import task_of, with_contexts
+from bayesdesign.designs.cues import with_contexts
 from bayesdesign.designs.schedule import Lists
 from bayesdesign.engine.fields import USUAL
 from bayesdesign.errors import InputError
@@ -16,9 +16,9 @@ from bayesdesign.files.column import is_missing
 from bayesdesign.files.disk import in_natural_order, matching
 from bayesdesign.files.exports import FORMATS, PSYCHOPY_PREFIX
 from bayesdesign.files.further_columns import condition_number, filled, is_numeric, numbered, offers, one_per_option
-from bayesdesign.files.labels import cues_in, evident_cues, identifiers, with_context_column
+from bayesdesign.files.labels import cues_in, evident_cues, identifiers, trial_types
 from bayesdesign.files.outliers import codes_among
-from bayesdesign.files.row_order import check_order, rows_by_owner
+from bayesdesign.files.row_order import check_order, rows_by_person
 from bayesdesign.files.tables import SUFFIXES, read_table
 from bayesdesign.model.table import FORCED, FULL_FEEDBACK, PROBE, RESET, RT, RULE, RULE_FILE, TAKEN
 from bayesdesign.model.trials import CONDITION, CONTEXT, FEEDBACK, MAGNITUDE, OFFERED, Array, Task, Trials, padded
@@ -100,7 +100,7 @@ def _by_owner(table: TextTable, trials: Trials) -> list[Trials]:
     owner = next((identifiers(table, name) for name in ("participant", "list") if name in table), [""] * len(table))
     stage = np.array([str(meaning(text)) for text in table.texts("stage")] if "stage" in table else owner)
     parts = []
-    for rows in rows_by_owner(owner).values():
+    for rows in rows_by_person(owner).values():
         check_order(table, rows, "Sort the rows, or remove that column.")
         changes = np.concatenate([[0], np.cumsum(stage[rows][1:] != stage[rows][:-1])])
         parts.append(replace(trials[rows], stage=changes))
@@ -212,13 +212,8 @@ def _conditioning(
     names = names or evident_cues(labels, "the design's `cues`", tables[0].name)
     contexts = contexts or _exported_contexts(tables)
     names = with_contexts(names, contexts)
-    present = []
-    for table in tables:
-        written = [each or () for each in table.converted("cue", lambda label: cues_in(label, names))]
-        present.append(with_context_column(table, written, names, contexts))
-    task = task_of(names, (each for column in present for each in column), contexts)
-    index = {each: i for i, each in enumerate(task.types)}
-    return task, [np.array([index[each] for each in column]) for column in present], ["outcome"]
+    written = [[each or () for each in table.converted("cue", lambda text: cues_in(text, names))] for table in tables]
+    return *trial_types(tables, written, names, contexts), ["outcome"]
 
 
 def _choices(tables: list[TextTable]) -> tuple[Task, list[Array], list[str]]:

@@ -12,16 +12,14 @@ from bayesdesign.files.tables import read_table
 from bayesdesign.spec.data import Groups
 
 
-def read_groups(
-    tables: list[RoleReader], owners: list[list[str]], people: dict[str, list[Segment]], folder: Path
-) -> tuple[str, ...] | None:
+def read_groups(tables: list[RoleReader], people: dict[str, list[Segment]], folder: Path) -> tuple[str, ...] | None:
     """Everyone's group, or None if nobody has one."""
     spec = tables[0].spec
     listed = _in_second_file(spec.groups, folder, optional=bool(spec.covariates)) if spec.groups else None
     groups = listed or {}
-    for reader, ids in zip(tables, owners):
+    for reader in tables:
         if reader.has("group") and listed is None:
-            _add_groups(reader.table, ids, reader.name("group"), groups)
+            _add_groups(reader.table, reader.participants, reader.name("group"), groups)
     if not (groups or listed is not None or spec.columns.group):
         return None
     for person, (first, *_) in people.items():
@@ -32,11 +30,11 @@ def read_groups(
     return tuple(groups[id_key(person)] for person in people)
 
 
-def _add_groups(table: TextTable, owners: Sequence[str], column: str, groups: dict[str, str]) -> None:
+def _add_groups(table: TextTable, participants: Sequence[str], column: str, groups: dict[str, str]) -> None:
     """Add each person's group to ``groups``, by the key of their id. Spellings that differ in case are one group."""
     table.converted(column, require_visible)
     spellings = {spelling_key(name): name for name in set(groups.values())}
-    pairs = list(zip(owners, table.texts(column)))
+    pairs = list(zip(participants, table.texts(column)))
     for person, text in dict.fromkeys(pairs):
         if not is_unnamed(text):
             group = spellings.setdefault(spelling_key(text), text)

@@ -35,23 +35,23 @@ def read_lookup(spec: Lookup, folder: Path) -> dict[RowKey, tuple[str, ...]]:
 
 
 def with_lookup(
-    table: TextTable, owners: Sequence[str], spec: Lookup, found: Mapping[RowKey, tuple[str, ...]]
+    table: TextTable, participants: Sequence[str], spec: Lookup, found: Mapping[RowKey, tuple[str, ...]]
 ) -> TextTable:
     """The table with the second table's columns. Every trial must have a row there."""
-    keys = _keys(table, owners, spec.by)
+    keys = _keys(table, participants, spec.by)
     for row, key in enumerate(keys):
         if key not in found:
             which = "".join(f", {column} {table.texts(column)[row]!r}" for column in spec.by)
-            problem = f"{spec.file} has no row for {owners[row]}{which}."
+            problem = f"{spec.file} has no row for {participants[row]}{which}."
             raise InputError(problem, "Add one, under the same id.", source=table.place(row))
     for i, column in enumerate(spec.columns):
         table = _with_column(table, column, [found[key][i] for key in keys], "data.lookup")
     return table
 
 
-def _keys(table: TextTable, owners: Sequence[str], by: Sequence[str]) -> list[RowKey]:
-    people = {person: id_key(person) for person in set(owners)}
-    return list(zip(map(people.get, owners), *(table.converted(column, meaning) for column in by)))
+def _keys(table: TextTable, participants: Sequence[str], by: Sequence[str]) -> list[RowKey]:
+    people = {person: id_key(person) for person in set(participants)}
+    return list(zip(map(people.get, participants), *(table.converted(column, meaning) for column in by)))
 
 
 def _with_column(table: TextTable, column: str, cells: list[str], origin: str) -> TextTable:

@@ -13,7 +13,7 @@ from bayesdesign.files.data.roles import RoleReader
 from bayesdesign.files.data.segments import Segment, are_copies, in_sequence
 from bayesdesign.files.data.sessions import session_numbers
 from bayesdesign.files.labels import id_key
-from bayesdesign.files.row_order import all_differ, check_order, numbers_at, rows_by_owner
+from bayesdesign.files.row_order import all_differ, check_order, numbers_at, rows_by_person
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.spec import limits
 
@@ -22,15 +22,15 @@ _BY_COUNTER = "Trials are in the order in which the program showed them, which i
 
 
 def by_person(
-    tables: list[RoleReader], rows: list[Trials], owners: list[list[str]], named: Sequence[Path], reading: list[str]
+    tables: list[RoleReader], rows: list[Trials], named: Sequence[Path], reading: list[str]
 ) -> dict[str, list[Segment]]:
     """Everyone's segments, under the first spelling of their id. ``named`` are the paths as the user gave them."""
     people: dict[str, list[Segment]] = {}
     spellings: dict[str, str] = {}
     spec, copies = tables[0].spec, {}
-    for reader, trials, ids in zip(tables, rows, owners):
+    for reader, trials in zip(tables, rows):
         numbers = reader.trial_numbers()
-        for written, own in rows_by_owner(ids).items():
+        for written, own in rows_by_person(reader.participants).items():
             person = spellings.setdefault(id_key(written), written)
             order = np.concatenate(
                 [_in_order(reader, each, trials[each], numbers, reading) for each in _by_session(own, trials)]

@@ -16,10 +16,9 @@ from bayesdesign.files.data.groups import read_groups
 from bayesdesign.files.data.options import in_usual_columns
 from bayesdesign.files.data.people import by_person
 from bayesdesign.files.data.repeats import refuse_outcomes_apart
-from bayesdesign.files.data.roles import RoleReader
 from bayesdesign.files.data.sessions import split_sessions, with_sessions
 from bayesdesign.files.data.set_sizes import by_block, with_block_column, with_labels
-from bayesdesign.files.data.sources import owned_tables
+from bayesdesign.files.data.sources import read_tables
 from bayesdesign.files.data.study_columns import with_study_columns
 from bayesdesign.files.data.summary import restart_lines, summary_lines
 from bayesdesign.files.data.task import choice_trials, conditioning_trials, option_count, stated_options
@@ -48,12 +47,12 @@ def read_data(
     reading: list[str] = []
     expected = [role for role, name in spec.columns if not name] + spec.columns.named() + list(spec.cue_columns or ())
     expected += [name for text in spec.columns.named() for name in names_in(text)]
-    owned = owned_tables(sources, spec, expected, folder, reading)
+    tables = read_tables(sources, spec, expected, folder, reading)
     if study:
-        spec = with_study_columns(spec, study, [table for table, _ in owned], folder)
-    for table, _ in owned:
-        refuse_outcomes_apart(table, spec, "choice" if wanted.choice else "response")
-    tables, owners = [RoleReader(table, spec) for table, _ in owned], [ids for _, ids in owned]
+        spec = with_study_columns(spec, study, tables, folder)
+        tables = [replace(each, spec=spec) for each in tables]
+    for each in tables:
+        refuse_outcomes_apart(each.table, spec, "choice" if wanted.choice else "response")
     designs = [task for task in designs if (bool(task.options), task.steps) == (wanted.choice, wanted.steps)]
     if wanted.set_sizes:
         tables = with_block_column(tables)
@@ -69,15 +68,15 @@ def read_data(
         rows = with_labels(tables, rows)
     sessions, rows = with_sessions(tables, rows)
     named = [Path(each).expanduser() for each in sources if isinstance(each, str | Path)]
-    people = by_person(tables, rows, owners, named, reading)
+    people = by_person(tables, rows, named, reading)
     trials = padded([joined([segment.trials for segment in segments]) for segments in people.values()])
     trials, masks = split_sessions(trials, sessions, task.steps)
     if spec.columns.day:
         trials = days_as_gaps(trials, list(people), spec.columns.day, reading)
     if wanted.set_sizes:
         task, trials = by_block(task, trials, list(people), reading)
-    groups = read_groups(tables, owners, people, folder)
-    covariates = read_covariates(owned, list(people), spec, folder)
+    groups = read_groups(tables, people, folder)
+    covariates = read_covariates(tables, list(people), spec, folder)
     dataset = Dataset(task, trials, tuple(people), groups, reading, covariates=covariates, sessions=masks)
     segments = [segment for own in people.values() for segment in own]
     if not spec.allow_extremes:

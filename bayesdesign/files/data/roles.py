@@ -31,6 +31,7 @@ class RoleReader:
 
     table: TextTable
     spec: Data
+    participants: list[str]  # whose each row is
 
     def name(self, role: str) -> str:
         """The column that has a role."""

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesdesign.designs.cues import Present, task_of, with_contexts, with_similarity
+from bayesdesign.designs.cues import with_contexts, with_similarity
 from bayesdesign.errors import InputError
 from bayesdesign.files.data.further import Wanted
 from bayesdesign.files.data.options import options_on_sides
 from bayesdesign.files.data.roles import RoleReader
 from bayesdesign.files.data.scales import on_their_scales
 from bayesdesign.files.further_columns import numbered
-from bayesdesign.files.labels import counted_from_zero, evident_cues, with_context_column
+from bayesdesign.files.labels import counted_from_zero, evident_cues, trial_types
 from bayesdesign.model.table import PER_OPTION
 from bayesdesign.model.trials import Array, Task, Trials
 from bayesdesign.spec import limits
@@ -39,28 +39,18 @@ def _cued(tables: list[RoleReader], spec: Data, designs: list[Task], reading: li
     cues = spec.cues or spec.cue_columns or tuple(dict.fromkeys(cue for task in designs for cue in task.cue_names))
     if not cues:
         cues = evident_cues((label for each in tables for label in each.labels()), "data.cues", tables[0].table.name)
-    task, present = _task_and_cues(tables, cues, designs)
-    index = {row: i for i, row in enumerate(task.types)}
-    reading.append(f"Cues: {', '.join(cues)}. Trial types: {', '.join(task.labels)}.")
-    reading += _cue_lines(task)
-    return task, [np.array([index[row] for row in rows]) for rows in present]
-
-
-def _task_and_cues(
-    tables: Sequence[RoleReader], cues: Sequence[str], designs: Sequence[Task]
-) -> tuple[Task, list[list[Present]]]:
-    """The data's task, and the cues on each table's rows."""
     contexts = list(dict.fromkeys(context for design in designs for context in design.contexts))
-    every_cue, present = with_contexts(cues, contexts), []
-    for reader in tables:
-        written = reader.present(cues if reader.spec.cue_columns else every_cue)
-        if () in written and all(design.shows_cs.all() for design in designs):
+    every_cue = with_contexts(cues, contexts)
+    written = [reader.present(cues if spec.cue_columns else every_cue) for reader in tables]
+    for reader, rows in zip(tables, written):
+        if () in rows and all(design.shows_cs.all() for design in designs):
             remedy = "If it is, add a design that has such trials. If it is no trial, drop it with data.keep."
-            alone = np.array([not row for row in written])
+            alone = np.array([not row for row in rows])
             reader.table.refuse(alone, reader.name("cue"), "could be a trial with the US alone", remedy)
-        present.append(with_context_column(reader.table, written, every_cue, contexts))
-    task = task_of(every_cue, (row for rows in present for row in rows), contexts)
-    return with_similarity(task, _similarity(designs, every_cue)), present
+    task, types = trial_types([reader.table for reader in tables], written, every_cue, contexts)
+    task = with_similarity(task, _similarity(designs, every_cue))
+    reading += [f"Cues: {', '.join(cues)}. Trial types: {', '.join(task.labels)}.", *_cue_lines(task)]
+    return task, types
 
 
 def _similarity(designs: Sequence[Task], cues: Sequence[str]) -> dict[str, dict[str, float]]:
