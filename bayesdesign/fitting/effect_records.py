@@ -38,17 +38,11 @@ class OtherScale(Record):
     holds: bool
 
 
-class EffectFound(Record):
-    """One effect on the mean of one quantity. With a ``problem`` it has no test.
+class Figures(Record):
+    """What a test of one effect gave. With a ``problem`` it could not be run."""
 
-    Its figures are the declared model's, unless it names ``extensions``.
-    """
-
-    model: str
     parameter: str
     effect: str  # in words, such as "young - old"
-    kinds: list[EffectKind]  # several for an interaction
-    estimate: Estimate  # with the interval of null values that the test does not reject
     t: float | None = None  # or a rank test's z
     f: float | None = None  # of an omnibus test, which has no estimate
     terms: int | None = None  # its first degrees of freedom
@@ -57,10 +51,18 @@ class EffectFound(Record):
     p_adjusted: float | None = None
     bayes_factor: float | None = None  # for an effect over none, if that is the planned rule
     margin: float | None = None  # of a planned equivalence, whose p is that of two one-sided tests, or of a precision
+    problem: str | None = None
+
+
+class EffectFound(Figures):
+    """One effect on the mean of one quantity. Its figures are the declared model's, unless it names ``extensions``."""
+
+    model: str
+    kinds: list[EffectKind]  # several for an interaction
+    estimate: Estimate  # with the interval of null values that the test does not reject
     claimed: bool | None = None  # whether the answer reports it as found
     planned: str | None = None  # the goal that it answers, unless it is exploratory
     posterior: Estimate | None = None  # from PyMC's hierarchical fit, with its 95% credible interval
-    problem: str | None = None
     extensions: list[str] | None = None  # in words
     challenged: "EffectFound | None" = None  # the same test under the adopted extensions, by which it is claimed
     claimed_unchallenged: bool | None = None  # whether it would have been claimed without that test
@@ -101,35 +103,23 @@ class EffectFound(Record):
             numbers["estimate"] = Estimate(value=estimate, interval=None if math.isnan(error) else ends)
         return untested.model_copy(update=numbers)
 
-    def with_adjusted(self, p: float | None, level: float) -> "EffectFound":
-        """The same effect with its p after any correction, by which it is claimed or not."""
-        return self.model_copy(update={"p_adjusted": p, "claimed": p is not None and p <= level})
 
-
-class HypothesisResult(Record):
-    """A goal's planned test, on the real data. With a ``problem`` it could not be run."""
+class HypothesisResult(Figures):
+    """A goal's planned test, on the real data."""
 
     estimate: float | None
     interval: list[float | None] | None
-    p: float | None
+    p: float | None  # these three are stored even if they are None
     p_adjusted: float | None
     bayes_factor: float | None
     decision: Decision
     settled: bool = False  # whether its rule needs no more people. For a precision, whether it is reached.
     rule: RuleName = "test"
-    margin: float | None = None  # of equivalence or precision, in the parameter's own units
     model: str | None = None  # the one that was fitted, if any
-    parameter: str
-    effect: str
     test: Literal["hierarchical", "separate"]
     ranks: bool
     level: float
     alternative: Alternative
-    t: float | None = None
-    f: float | None = None  # of an omnibus test, which has no estimate
-    terms: int | None = None  # its first degrees of freedom
-    df: float | None = None
-    problem: str | None = None
     challenged: "HypothesisResult | None" = None  # the same test under the model's adopted extensions
 
     @property
@@ -142,27 +132,17 @@ class HypothesisResult(Record):
         """From its row among the effects, and the plan's verdict."""
         rule = hypothesis.rule
         return cls(
+            **{name: getattr(found, name) for name in Figures.model_fields},
             estimate=found.estimate.value,
             interval=found.estimate.interval,
-            p=found.p,
-            p_adjusted=found.p_adjusted,
-            bayes_factor=found.bayes_factor,
             decision=decision,
             settled=settled,
             rule=_RULE_NAMES.get(type(rule), "test"),
-            margin=found.margin,
             model=None if hypothesis.responses else found.model,
-            parameter=found.parameter,
-            effect=found.effect,
             test=hypothesis.test,
             ranks=hypothesis.ranks,
             level=rule.level,
             alternative=getattr(rule, "alternative", "two-sided"),
-            t=found.t,
-            f=found.f,
-            terms=found.terms,
-            df=found.df,
-            problem=found.problem,
         )
 
 

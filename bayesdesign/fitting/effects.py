@@ -54,7 +54,7 @@ def find_effects(analyses: Analyses, study: StudyPlan | None, traces: Mapping[st
             explored += _explored_separately(analyses, model, stated, answered)
         elif model in populations:
             explored += _explored(analyses, model, stated, answered, (traces or {}).get(model))
-    tests = planned + _corrected(explored)
+    tests = [*planned, *_corrected(explored)]
     return Effects({name: each.result for name, each in answers.items()}, [t.found for t in tests], tests, stopping)
 
 
@@ -106,11 +106,10 @@ def _explored_separately(
         yield Test(EffectFound.of(model, effect, statistics(effect), EXPLORATORY_RULE), effect, statistics)
 
 
-def _corrected(explored: list[Test]) -> list[Test]:
+def _corrected(explored: list[Test]) -> Iterator[Test]:
     """The tests of all models are one family, so that a whole fit makes a false claim no more often than one test."""
     adjusted = iter(holm([each.found.p for each in explored if each.found.p is not None]).tolist())
-    corrected = []
     for test in explored:
         p = None if test.found.p is None else next(adjusted)
-        corrected.append(test._replace(found=test.found.with_adjusted(p, EXPLORATORY_RULE.level)))
-    return corrected
+        verdict = {"p_adjusted": p, "claimed": p is not None and p <= EXPLORATORY_RULE.level}
+        yield test._replace(found=test.found.model_copy(update=verdict))

@@ -48,14 +48,12 @@ def per_trial(model: Model, dataset: Dataset, fits: Fits) -> dict[str, Any]:
     return columns | {"scored": scored[shown]} | estimated
 
 
-def replicates(
-    model: Model, dataset: Dataset, fits: Fits, posterior: Posterior, seed: int, count: int | None = None
-) -> Array:
+def replicates(model: Model, dataset: Dataset, posterior: Posterior, seed: int, count: int | None = None) -> Array:
     """Replicates x people x trials of responses, each drawn given the person's real history up to that trial.
 
     Their parameters are ``count`` evenly spaced draws from the posterior, and by default enough for a plot.
     """
-    trials = dataset.trials
+    trials, fits = dataset.trials, posterior.fits
     pool = posterior.draws.reshape(len(trials), -1, len(fits.names))
     count = count or int(np.clip(STORED // 4 // trials.type.size, 4, REPLICATES))
     rows = np.moveaxis(pool[:, np.linspace(0, pool.shape[1] - 1, count).astype(int)], 1, 0)
@@ -67,7 +65,7 @@ def replicates(
 def predictive_check(model: Model, dataset: Dataset, posterior: Posterior, seed: int) -> Document:
     """For each trial type of a conditioning task: the mean response by trial, with the replicates' band."""
     trials, fits = dataset.trials, posterior.fits
-    made, width = replicates(model, dataset, fits, posterior, seed), -(-trials.type.shape[1] // PLOTTED_TRIALS)
+    made, width = replicates(model, dataset, posterior, seed), -(-trials.type.shape[1] // PLOTTED_TRIALS)
     curves = {}
     for k, label in enumerate(dataset.task.labels):
         people, at = np.nonzero(trials.scored & fits.ok[:, None] & (trials.type == k))
@@ -117,10 +115,10 @@ def arviz_object(model: Model, dataset: Dataset, posterior: Posterior, trace: An
         rows = posterior.draws[..., : len(model.names)].reshape(len(trials), -1, len(model.names))
         each = [kernel.run(r, fields, np.full(len(r), i))[1][:, 0, trials.scored[i]] for i, r in enumerate(rows)]
         groups["log_likelihood"] = {"response": np.hstack(each).reshape(*shape, -1).astype(np.float32)}
-        every = replicates(model, dataset, fits, posterior, seed, int(np.prod(shape)))
+        every = replicates(model, dataset, posterior, seed, int(np.prod(shape)))
         groups["posterior_predictive"] = {"response": every[:, trials.scored].reshape(*shape, -1)}
     else:
-        some = replicates(model, dataset, fits, posterior, seed)
+        some = replicates(model, dataset, posterior, seed)
         groups["posterior_predictive"] = {"response": some[None][:, :, trials.scored]}
     coords = {"participant": list(dataset.people), "parameter": list(fits.free), "other_parameter": list(fits.free)}
     if "shift" in dims:

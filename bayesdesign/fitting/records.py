@@ -257,6 +257,16 @@ class FitFindings(Record):
     hypotheses: dict[str, HypothesisResult] | None = None  # by goal
     stopping: Stopping | None = None  # if the study has several looks
 
+    @property
+    def leader(self) -> str | None:
+        """The most probable model, if they were compared."""
+        return self.selection.leader if self.selection else None
+
+    @property
+    def hierarchies(self) -> dict[str, Hierarchy]:
+        """The fast hierarchical fit of each model that has one."""
+        return {name: model.hierarchy for name, model in self.models.items() if model.hierarchy}
+
     def fits_of(self, model: str) -> list[PersonFit]:
         """Everyone's fit of one model."""
         return [fit for fit in self.fits if fit.model == model]

@@ -10,8 +10,8 @@ import numpy as np
 from bayesdesign.analysis import intervals
 from bayesdesign.analysis.estimates import Estimate
 from bayesdesign.fitting.dataset import Dataset
+from bayesdesign.fitting.estimation import point_fits
 from bayesdesign.fitting.records import ParameterReliability, SplitHalf
-from bayesdesign.fitting.refitting import Refitter
 from bayesdesign.inference.fits import Fits, count_flags
 from bayesdesign.model.draws import seed_for
 from bayesdesign.model.trials import CONDITION, Array, Trials, joined
@@ -54,8 +54,7 @@ def split_half(setup: StudySetup, dataset: Dataset, context: RunContext) -> dict
     for name, model in setup.models.items():
         if not model.free:
             continue
-        with context.progress.task(f"Fitting {name} to halves of the trials", len(trials)) as advance:
-            fits = Refitter(dataset.task, context, advance)(model, trials, analysis=analysis)
+        fits = point_fits(model, dataset.task, trials, analysis, context, f"Fitting {name} to halves of the trials")
         parameters = {each: _reliability(fits, each, people) for each in fits.estimated}
         found[name] = SplitHalf(
             splits=SPLITS, method=analysis.method, parameters=parameters, fits=count_flags([fits.flags])

@@ -14,14 +14,16 @@ from bayesdesign.fitting.checks.misfit import WHOLE, Compared, Points, condition
 from bayesdesign.fitting.checks.records import Adequacy, Histogram, ModelCheck, ResidualCurve
 from bayesdesign.fitting.checks.residuals import SUMMARIES, Residuals
 from bayesdesign.fitting.dataset import Dataset
-from bayesdesign.fitting.refitting import Refitter, checked_numbers
+from bayesdesign.fitting.estimation import point_fits
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.model import Model
 from bayesdesign.model.scale import Scale
-from bayesdesign.model.trials import RATING, Array, Trials
+from bayesdesign.model.trials import RATING, Array, Task, Trials
 from bayesdesign.simulation.context import RunContext
 from bayesdesign.simulation.setup import StudySetup
+from bayesdesign.spec.models import Analysis
 
+MOST_PEOPLE, MOST_TRIALS = 200, 50_000  # real ones. The trials are over all people.
 SIMULATED_PEOPLE, FEWEST_REPLICATES, MOST_REPLICATES = 600, 4, 50
 BARS = 24
 RESPONSES = "responses"  # the mean responses by cue, which are drawn. What is tested is their residuals.
@@ -30,16 +32,14 @@ RESPONSES = "responses"  # the mean responses by cue, which are drawn. What is t
 def check_conditioning(setup: StudySetup, dataset: Dataset, context: RunContext) -> Adequacy | None:
     """Compare each model's residuals with those of its own simulations, for each measure."""
     seed = setup.scenario.seed
-    if not len(people := checked_numbers(dataset, seed)):
+    if not len(people := _checked_people(dataset.trials, seed)):
         return None
     trials, groups = dataset.trials[people], group_masks(dataset.groups, people)
     conditions = condition_masks(dataset.task, trials, {name: own[people] for name, own in dataset.sessions.items()})
     replicates = int(np.clip(SIMULATED_PEOPLE // len(trials), FEWEST_REPLICATES, MOST_REPLICATES))
     checks = {}
     for name, model in setup.models.items():
-        with context.progress.task(f"Checking {name}", len(trials) * (1 + replicates)) as advance:
-            refit = Refitter(dataset.task, context, advance)
-            observed, simulated = _bootstrap(model, trials, refit, replicates, seed_for(seed, "adequacy", name))
+        observed, simulated = _bootstrap(name, model, dataset.task, trials, replicates, seed, context)
         check, *second = (
             _compared(real, replace(made, piles=real.piles), groups, conditions, scale)
             for real, made, scale in zip(observed, simulated, (dataset.responses, dataset.ratings))
@@ -49,14 +49,22 @@ def check_conditioning(setup: StudySetup, dataset: Dataset, context: RunContext)
     return Adequacy(people=len(trials), replicates=replicates, models=checks) if checks else None
 
 
+def _checked_people(trials: Trials, seed: int) -> Array:
+    """Those whose responses vary, or a random sample of them if the data are large."""
+    varying = np.flatnonzero([len(np.unique(own[np.isfinite(own)])) > 1 for own in trials.responses()])
+    most = int(np.clip(MOST_TRIALS // trials.type.shape[1], 1, MOST_PEOPLE))
+    return np.sort(np.random.default_rng(seed_for(seed, "checked people")).permutation(varying)[:most])
+
+
 def _bootstrap(
-    model: Model, trials: Trials, refit: Refitter, replicates: int, seed: int
+    name: str, model: Model, task: Task, trials: Trials, replicates: int, seed: int, context: RunContext
 ) -> tuple[list[Residuals], list[Residuals]]:
-    """The real people's residuals, and those of one simulation of them all after another."""
-    compiled, estimates = compile_model(model, refit.task), refit(model, trials, quick=True).estimates
-    who = np.tile(np.arange(len(trials)), replicates)
-    copies, _ = compiled.simulator(None)(estimates[who, : len(model.names)], trials[who], Draws(seed, 0, len(who)))
-    refitted = refit(model, copies, quick=True).estimates
+    """The real people's residuals, and those of one simulation of them all after another, by maximum likelihood."""
+    compiled, who = compile_model(model, task), np.tile(np.arange(len(trials)), replicates)
+    estimates = point_fits(model, task, trials, Analysis(), context, f"Checking {name}", quick=True).estimates
+    draws = Draws(seed_for(seed, "adequacy", name), 0, len(who))
+    copies, _ = compiled.simulator(None)(estimates[who, : len(model.names)], trials[who], draws)
+    refitted = point_fits(model, task, copies, Analysis(), context, f"Simulating {name}", quick=True).estimates
     return _residuals(compiled, estimates, trials), _residuals(compiled, refitted, copies)
 
 
