@@ -23,7 +23,7 @@ def answer(result: FitRecord) -> Iterator[str]:
     if not (adequacy := result.adequacy):
         return
     checks = adequacy.models
-    leading = [name for name in checks if not result.selection or name == result.selection.leader]
+    leading = [name for name in checks if result.leader in (None, name)]
     on = f" on {adequacy.played}" if adequacy.played else ""
     blind = {name: _staying(check, None) for name, check in checks.items() if _ignores_rewards(check)}
     for name in leading:

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from bayesdesign.report import goal_answer, search_answer, solution, study_answer, sweep_answer
+from bayesdesign.report.methods import pilots
 from bayesdesign.report.study import PlannedStudy
 from bayesdesign.results.evaluation import EvaluationRecord
 
 
 def answer(result: EvaluationRecord) -> Iterator[str]:
     """The lines that open the report: what is recommended, then how well it does, then any warnings."""
+    yield from pilots.unclear_effects(result)
     if result.solution:
         yield from solution.answer_sentences(result, result.solution)
     if result.sweep:
@@ -26,3 +28,4 @@ def answer(result: EvaluationRecord) -> Iterator[str]:
         yield from search_answer.comparisons(result, result.search)
         yield from search_answer.requirements(result, result.search)
     yield from goal_answer.warnings(result)
+    yield from pilots.answer(result)

@@ -126,9 +126,8 @@ def _claims(result: FitRecord, tested: list[EffectFound]) -> Iterator[str]:
     """Each effect is one finding, however many models show it. What only a beaten model shows is a detail."""
     corrected = result.computed_in_format >= 3
     told = [each for each in tested if (each.claimed if corrected else each.p is not None and each.p < LEVEL)]
-    leader = result.selection.leader if result.selection else None
     alike: dict[tuple[str, str], list[EffectFound]] = {}
-    for each in sorted(told, key=lambda each: each.model != leader):
+    for each in sorted(told, key=lambda each: each.model != result.leader):
         alike.setdefault((each.parameter, each.effect), []).append(each.challenged or each)
     winner = result.selection.winner if result.selection else None
     only_in_beaten: list[EffectFound] = []
@@ -174,7 +173,7 @@ def _result(found: EffectFound, corrected: bool) -> str:
 
 def non_learners(result: FitRecord) -> Iterator[str]:
     """Their share under the leading model, if it has one."""
-    name = result.selection.leader if result.selection else next(iter(result.models))
+    name = result.leader or next(iter(result.models))
     hierarchy = result.models[name].hierarchy
     rows = [row for row in hierarchy.non_learners or () if row.share.value is not None] if hierarchy else []
     if not rows:
@@ -187,8 +186,7 @@ def non_learners(result: FitRecord) -> Iterator[str]:
         unit = "a group" if len({row.group for row in rows}) > 1 else "a session"
         yield f"Under {name}, the share of people in {unit} who show no learning is {most} at its highest."
         for row in rows if len(rows) <= MOST_SHARES else ():  # the table has them all
-            places = [f"the group {row.group}"] * (row.group != EVERYONE) + [f"session {row.session}"] * bool(
-                row.session
-            )
+            places = [f"the group {row.group}"] if row.group != EVERYONE else []
+            places += [f"session {row.session}"] if row.session else []
             yield Detail(f"In {listed(places)}, the share is {with_interval(row.share, CONFIDENCE, whole_percent)}.")
     yield Detail("Means and effects are those of the people who learn.")

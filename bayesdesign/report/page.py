@@ -5,12 +5,18 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from bayesdesign.report.methods.sources import references
 from bayesdesign.report.numbers import flattened, shown
 
 WIDE = 7  # columns
 INDENT = 2  # spaces before a detail
 Row = dict[str, Any]
 Panel = Callable[[Any], object]
+
+
+def columns(record: object, *names: str) -> Row:
+    """Fields of a record, as cells under their own names."""
+    return {name: getattr(record, name) for name in names}
 
 
 class Detail(str):
@@ -38,8 +44,8 @@ class Table:
     @cached_property
     def _columns(self) -> dict[str, list[str]]:
         keys = dict.fromkeys(key for row in self.rows for key in row if key not in self.unshown)
-        columns = {key: [shown(row.get(key)) for row in self.rows] for key in keys}
-        return {key: cells for key, cells in columns.items() if any(cells)}
+        texts = {key: [shown(row.get(key)) for row in self.rows] for key in keys}
+        return {key: cells for key, cells in texts.items() if any(cells)}
 
     @cached_property
     def header(self) -> list[str]:
@@ -104,7 +110,6 @@ class Page:
     sections: list[Section]
     notes: list[str] = field(default_factory=list)
     methods: list[str] = field(default_factory=list)
-    references: list[str] = field(default_factory=list)
     command: str = ""
     reading: list[str] = field(default_factory=list)
     supplement: list[str] = field(default_factory=list)  # the full methods, where ``methods`` is a summary
@@ -113,6 +118,20 @@ class Page:
     def answer_text(self) -> str:
         """The answer with a line for each finding, and its details indented under it."""
         return "\n".join(" " * INDENT + line if isinstance(line, Detail) else line for line in self.answer)
+
+    @property
+    def references(self) -> list[str]:
+        """The works that the full methods cite."""
+        return references(self.supplement or self.methods)
+
+    @property
+    def methods_files(self) -> dict[str, str]:
+        """File name -> text, with each paragraph on one line so that it pastes into a word processor."""
+        cited = ["References", *self.references] if self.references else []
+        files = {"methods.txt": [*self.methods, *cited]}
+        if self.supplement:
+            files = {"methods.txt": self.methods, "supplement.txt": [*self.supplement, *cited]}
+        return {name: "\n\n".join(paragraphs) + "\n" for name, paragraphs in files.items()}
 
     @property
     def tables(self) -> list[Table]:

@@ -10,7 +10,7 @@ from bayesdesign.results.evaluation import EvaluationRecord
 from bayesdesign.scenario.cost import TRIALS_RUN, Cost
 from bayesdesign.search.sweep.records import Cheapest, Recommendation, ScoredCell, SweepRecord
 from bayesdesign.simulation.context import Document
-from bayesdesign.words import counted, listed
+from bayesdesign.words import counted, listed, people
 
 MOST_PASSED_OVER = 3
 
@@ -31,7 +31,7 @@ def _cell(cell: ScoredCell, assumed: Document) -> str:
         axis: value for axis, value in cell.at.items() if axis not in assumed and axis not in ("participants", "trials")
     }
     chosen = {axis.rpartition("groups.")[2].removesuffix(".participants"): value for axis, value in chosen.items()}
-    size = f"{counted(cell.people.recruited, 'person', 'people')} and {counted(cell.trials, 'trial')}"
+    size = f"{people(cell.people.recruited)} and {counted(cell.trials, 'trial')}"
     if cell.sessions and cell.sessions > 1:
         size += f" in each of {cell.sessions} conditions"
     return f"{cell.design} with {size}" + (f" ({shown(chosen)})" if chosen else "")

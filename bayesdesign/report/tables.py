@@ -15,19 +15,17 @@ from bayesdesign.goals.base.results import (
     GoalResult,
     ParameterResult,
     PowerResult,
-    RecoveredParameter,
 )
 from bayesdesign.goals.base.validity import inflated_rates, weakest_case
 from bayesdesign.report.numbers import percent
-from bayesdesign.report.page import Row, Table
+from bayesdesign.report.page import Row, Table, columns
 from bayesdesign.results.evaluation import EvaluationRecord
 from bayesdesign.results.findings import DesignResults
 from bayesdesign.search.sweep.records import ScoredCell
 from bayesdesign.words import people
 
 PLANNED = "as planned"
-
-
+RECOVERY = ("correlation", "bias", "rmse", "at_bound")  # the columns of a recovered parameter, in a plan or in a fit
 S = TypeVar("S", bound=GoalResult)
 
 
@@ -47,13 +45,9 @@ def outsiders_of(goal_result: GoalResult) -> Counts:
 def goal_values(result: EvaluationRecord) -> Table:
     rows = [
         names
-        | {
-            "value": goal_result.estimate,
-            "recruited": goal_result.people.recruited,
-            "analysed": goal_result.people.analysed,
-        }
-        | {"excluded": goal_result.people.excluded}
-        | {key: getattr(goal_result, key) for key in ERROR_RATES}
+        | {"value": goal_result.estimate}
+        | columns(goal_result.people, "recruited", "analysed", "excluded")
+        | columns(goal_result, *ERROR_RATES)
         | {"inconclusive": goal_result.inconclusive if isinstance(goal_result, ConfusionResult) else None}
         for names, goal_result in each_result(result, GoalResult)
     ]
@@ -112,16 +106,17 @@ def outsiders(result: EvaluationRecord) -> Table:
     return Table("outsiders", "What is selected when the data come from outside the fitted set.", rows)
 
 
+def power_cells(found: PowerResult) -> Row:
+    """A power and what it is read against, in a plan or in a row of COMPASS's."""
+    row: Row = {"power": found.estimate, "perfect measurement": found.perfect_measurement}
+    row |= {"false positives": found.false_positive_rate, "effect drawn": found.effect_size}
+    return row | ({"pilot's effect": found.pilot_effect} if found.pilot_effect else {})
+
+
 def power(result: EvaluationRecord) -> Table:
     """A study's hypotheses have a table of their own."""
     found = [each for each in each_result(result, PowerResult) if not isinstance(each[1], HypothesisPower)]
-    rows = [
-        names
-        | {"power": goal_result.estimate, "perfect measurement": goal_result.perfect_measurement}
-        | {"false positives": goal_result.false_positive_rate, "effect drawn": goal_result.effect_size}
-        | ({"pilot's effect": goal_result.pilot_effect} if goal_result.pilot_effect else {})
-        for names, goal_result in found
-    ]
+    rows = [names | power_cells(goal_result) for names, goal_result in found]
     sizes = {goal_result.people.recruited for _, goal_result in found}
     power = f"Power with {people(sizes.pop())}" if len(sizes) == 1 else "Power"
     caption = (
@@ -147,14 +142,9 @@ def drawn(result: EvaluationRecord) -> Table:
     return Table("drawn", "The true values as they were really drawn, after truncation to the parameter's range.", rows)
 
 
-def recovery_cells(row: RecoveredParameter) -> Row:
-    """How one parameter was recovered, in a plan or in a fit."""
-    return {"correlation": row.correlation, "bias": row.bias, "rmse": row.rmse, "at_bound": row.at_bound}
-
-
 def recovery(result: EvaluationRecord) -> Table:
     rows = [
-        names | {"parameter": name} | recovery_cells(row)
+        names | {"parameter": name} | columns(row, *RECOVERY)
         for names, goal_result in each_result(result, ParameterResult)
         if goal_result.recovery
         for name, row in goal_result.recovery.parameters.items()
@@ -218,7 +208,8 @@ def robustness(result: EvaluationRecord) -> Table:
     return Table("robustness", "Every design under each truth. The analysis stays as planned.", rows, brief=True)
 
 
-def designs(result: EvaluationRecord) -> Table:
+def of_designs(result: EvaluationRecord) -> Iterator[Table]:
+    """What one person gets: in all, in each stage, and of each cue."""
     rows = [
         {"design": name, "trials": about.trials, "scored": about.scored_trials.mean}
         | {f"outcomes ({key})": value for key, value in (about.outcomes.stored() if about.outcomes else {}).items()}
@@ -226,27 +217,16 @@ def designs(result: EvaluationRecord) -> Table:
         for name, about in result.descriptions.items()
     ]
     worth_comparing = bool(result.search) or len({row["trials"] for row in rows}) > 1
-    return Table("designs", "What one participant gets, over many drawn sequences.", rows, brief=worth_comparing)
-
-
-def stages(result: EvaluationRecord) -> Table:
-    rows = [
-        {"design": name, "stage": s, "trials": stage.trials, "P(CS)": stage.p_cs, "P(US|CS)": stage.p_us}
-        for name, about in result.descriptions.items()
-        for s, stage in enumerate(about.stages, 1)
-        if not (about.options or about.continuous)
-    ]
-    return Table("stages", "Each stage's probabilities, as they come out in the drawn sequences.", rows)
-
-
-def scored_trials(result: EvaluationRecord) -> Table:
-    rows = [
-        {"design": name, "stage": s, "cue": cue, "scored trials": count}
-        for name, about in result.descriptions.items()
-        for s, stage in enumerate(about.stages, 1)
-        for cue, count in stage.scored.items()
-    ]
-    return Table("scored_trials", "Mean scored trials per cue and stage. A cue's trials include its compounds.", rows)
+    yield Table("designs", "What one participant gets, over many drawn sequences.", rows, brief=worth_comparing)
+    stages, scored = [], []
+    for name, about in result.descriptions.items():
+        for s, stage in enumerate(about.stages, 1):
+            at: Row = {"design": name, "stage": s}
+            if not (about.options or about.continuous):
+                stages.append(at | {"trials": stage.trials, "P(CS)": stage.p_cs, "P(US|CS)": stage.p_us})
+            scored += [at | {"cue": cue, "scored trials": count} for cue, count in stage.scored.items()]
+    yield Table("stages", "Each stage's probabilities, as they come out in the drawn sequences.", stages)
+    yield Table("scored_trials", "Mean scored trials per cue and stage. A cue's trials include its compounds.", scored)
 
 
 def history(result: EvaluationRecord) -> Table:

@@ -8,8 +8,10 @@ import pytest
 from scipy import special, stats
 
 import bayesdesign as bd
-from bayesdesign.report import methods, qualifiers
+from bayesdesign.report import qualifiers
 from bayesdesign.report.methods import designs
+from bayesdesign.report.methods.data import fitting
+from bayesdesign.report.methods.plans import planning
 from bayesdesign.report.methods.priors import Wording
 from bayesdesign.results.evaluation import EvaluationRecord
 from bayesdesign.results.fit import FitRecord
@@ -99,7 +101,7 @@ def test_a_group_selection_states_its_calibration_error_rates_and_lost_people():
     assert f"we simulated {score['calibration']['people']:,} people from each model" in text
     assert len(result.page.references) == 3
     del score["calibration"]
-    assert "calibrat" not in prose(methods.planning(EvaluationRecord.model_validate(result.document)))
+    assert "calibrat" not in prose(planning(EvaluationRecord.model_validate(result.document)))
 
 
 def test_an_exact_design_is_given_as_the_counts_that_it_contains():
@@ -167,20 +169,18 @@ def test_a_search_a_sweep_and_other_truths_are_worded():
 def test_a_fit_gives_its_people_and_the_priors_that_it_used():
     scenario = one_model("rw")
     document = copy.deepcopy(bd.fit(scenario, bd.simulate(scenario, participants=3)).document)
-    text = prose(methods.fitting(FitRecord.model_validate(document)))
+    text = prose(fitting(FitRecord.model_validate(document)))
     assert "3 people on a conditioning task, with 48 scored trials each" in text and "12 probe trials" in text
     assert "simulated from" not in text and "evidence" not in text
     document["models"]["m"] |= {"fitting": {"alpha": uniform(0.1, 0.7), "w0": 0.25}, "bounds": {"alpha": [0.1, 0.7]}}
-    assert "alpha between 0.1 and 0.7. We fixed w0 at 0.25." in prose(
-        methods.fitting(FitRecord.model_validate(document))
-    )
+    assert "alpha between 0.1 and 0.7. We fixed w0 at 0.25." in prose(fitting(FitRecord.model_validate(document)))
 
 
 def test_a_fit_gives_its_scale_its_neutral_start_and_its_forced_choices():
     rows = [f"{p},{t % 2},{50 if t % 3 else -50},{int(t < 2)}" for p in (1, 2) for t in range(30)]
     file = save("data.csv", "\n".join(["participant,choice,outcome,forced", *rows]))
     scenario = {"models": {"m": NEUTRAL_START}, "data": {"forced": {"column": "forced", "values": [1]}}}
-    text = prose(methods.fitting(bd.fit(scenario, file).record))
+    text = prose(fitting(bd.fit(scenario, file).record))
     assert "Outcomes were divided by 50" in text and "We fixed q0 at 0. " in text and "held 4 forced choices" in text
 
 

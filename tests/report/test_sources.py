@@ -3,7 +3,7 @@
 import ast
 import re
 
-from bayesdesign.report.methods import references
+from bayesdesign.report.methods.sources import references
 from tests.helpers import ROOT
 
 NAME = r"[A-Z][\w'-]+"

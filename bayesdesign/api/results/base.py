@@ -15,7 +15,7 @@ from bayesdesign.files.documents import to_yaml
 from bayesdesign.files.spreadsheets import records_to_csv
 from bayesdesign.files.written import UNEDITED, WrittenFiles
 from bayesdesign.record import Record
-from bayesdesign.report import figures, html, text
+from bayesdesign.report import figures, html
 from bayesdesign.report.page import Page, Panel
 from bayesdesign.report.plots import layout
 from bayesdesign.report.plots.style import Axes
@@ -147,7 +147,7 @@ class Result(Generic[R]):
         for i, table in enumerate(self.page.tables):
             yield f"tables/{table.name}.csv" if i else "results.csv", records_to_csv(table.records())
         if self.page.methods:
-            yield from text.methods_files(self.page).items()
+            yield from self.page.methods_files.items()
         if self.has_report:
             drawn = figures.draw_all(self.page, Notes().note, cores)
             for name, figure in zip(disk.distinct_file_names(list(drawn)), drawn.values()):

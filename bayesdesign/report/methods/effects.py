@@ -22,7 +22,7 @@ def _predictors(hierarchy: Hierarchy) -> list[str]:
 
 def pooling(result: FitRecord) -> Iterator[str]:
     """What pooled estimates were drawn towards."""
-    hierarchy = next((model.hierarchy for model in result.models.values() if model.hierarchy), None)
+    hierarchy = next(iter(result.hierarchies.values()), None)
     analysis = result.scenario["analysis"]
     if analysis["pooling"] != "hierarchical" or hierarchy is None or not (predictors := _predictors(hierarchy)):
         return
@@ -35,8 +35,7 @@ def pooling(result: FitRecord) -> Iterator[str]:
 
 def tests(result: FitRecord) -> Iterator[str]:
     """The hierarchical model, the planned and the exploratory tests, who was left out, and what was found."""
-    hierarchies = {name: model.hierarchy for name, model in result.models.items() if model.hierarchy}
-    effects = result.effects or []
+    hierarchies, effects = result.hierarchies, result.effects or []
     if result.computed_in_format < 3:
         hierarchies = {name: hierarchy for name, hierarchy in hierarchies.items() if result.effects_of(name)}
         yield from _earlier_test(hierarchies, result)

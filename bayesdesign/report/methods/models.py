@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from bayesdesign.goals.base.goal import Goal
 from bayesdesign.model.add_ons import ADD_ONS
 from bayesdesign.model.add_ons.add_on import PREFIX
 from bayesdesign.report.methods.priors import Wording, written
@@ -65,13 +66,13 @@ def fitted(scenario: Document) -> list[str]:
     return [name for name in names if name in used]
 
 
+def _simulating(scenario: Document, model: str) -> list[Goal]:
+    return [goal for goal in read_goals(scenario).values() if model in goal.simulated_models(list(scenario["models"]))]
+
+
 def changes(scenario: Document, model: str) -> list[Document]:
     """For each population that is drawn from a model, the priors that its goal or group puts in place."""
-    found = []
-    for goal in read_goals(scenario).values():
-        if model in goal.simulated_models(list(scenario["models"])):
-            found += [written(priors) for priors in goal.populations()]
-    return found
+    return [written(priors) for goal in _simulating(scenario, model) for priors in goal.populations()]
 
 
 def still_used(priors: Document, changed: list[Document]) -> Document:
@@ -138,12 +139,8 @@ def correlations(entry: Document, changed: list[Document]) -> list[str]:
 
 def _keeps_correlations(scenario: Document, model: str) -> bool:
     """Whether anyone is drawn with the model's own, and not with their group's."""
-    for goal in read_goals(scenario).values():
-        groups = goal.group_settings().values()
-        replaced = bool(groups) and all(group.correlations is not None for group in groups)
-        if model in goal.simulated_models(list(scenario["models"])) and not replaced:
-            return True
-    return False
+    by_goal = (goal.group_settings().values() for goal in _simulating(scenario, model))
+    return any(not groups or any(group.correlations is None for group in groups) for groups in by_goal)
 
 
 def used(scenario: Document) -> Document:

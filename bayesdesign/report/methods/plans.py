@@ -4,10 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bayesdesign.analysis.intervals import proportion
 from bayesdesign.goals.base.goal import Account, Goal
-from bayesdesign.goals.base.results import (
-    GoalResult,
-    PowerResult,
-)
+from bayesdesign.goals.base.results import GoalResult, PowerResult
 from bayesdesign.goals.hypothesis import HypothesisGoal
 from bayesdesign.report.methods import designs, inference, models, pilots, study, variations
 from bayesdesign.report.methods.priors import Wording

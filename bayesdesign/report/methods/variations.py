@@ -18,7 +18,7 @@ from bayesdesign.search.sweep.records import Cheapest, ScoredCell
 from bayesdesign.simulation.context import Document
 from bayesdesign.simulation.task_text import in_words
 from bayesdesign.stock import STOCK_RESPONSES
-from bayesdesign.words import clauses, counted, exact, listed, own_non_learners, share
+from bayesdesign.words import clauses, counted, exact, listed, own_non_learners, people, share
 
 _SETTINGS = {
     "trials": "the number of trials",
@@ -147,11 +147,9 @@ def search(result: EvaluationRecord, record: SearchRecord) -> Iterator[str]:
     """What was searched, for what, and how."""
     settings = result.scenario["search"]
     yield from _search_aim(result, record)
-    for goal, need in settings["require"].items():
-        ends = listed(
-            f"at {word} {exact(need[key])}" for key, word in (("min", "least"), ("max", "most")) if key in need
-        )
-        has_floor_per_model = result.computed_in_format > 1 and "min" in need
+    for goal, need in record.requirements.items():
+        ends = listed(f"at {word} {exact(limit)}" for word, limit in need.limits.items())
+        has_floor_per_model = result.computed_in_format > 1 and need.min is not None
         if has_floor_per_model and result.goals[goal].weakest_model(result.designs[OPTIMIZED][goal]):
             ends += " for each true model"
         yield f"The goal {goal} was required to be {ends}."
@@ -187,7 +185,7 @@ def _at(values: Document, result: EvaluationRecord) -> str:
 
 
 def _study(cell: ScoredCell, result: EvaluationRecord) -> str:
-    size = f"{counted(cell.people.recruited, 'person', 'people')} and {counted(cell.trials, 'trial')}"
+    size = f"{people(cell.people.recruited)} and {counted(cell.trials, 'trial')}"
     chosen = {axis: v for axis, v in cell.at.items() if is_choice(axis) and axis not in ("participants", "trials")}
     return f"the design {cell.design} with {size}" + (f", where {_at(chosen, result)}" if chosen else "")
 

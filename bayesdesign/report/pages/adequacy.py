@@ -28,7 +28,7 @@ def section(result: FitRecord) -> Section:
     title = "Do the models describe the data?"
     if not (adequacy := result.adequacy):
         return Section(title, [])
-    checks, leader = adequacy.models, result.selection.leader if result.selection else ""
+    checks, leader = adequacy.models, result.leader or ""
     ratings = {name: check.ratings for name, check in checks.items() if check.ratings}
     figures = []
     if adequacy.played:
@@ -87,9 +87,7 @@ def _compared(
     series = list(dict.fromkeys(series for _, series in furthest))
     if len(subsets) > MOST_SUBSETS or len(series) > MOST_SERIES:
         caption += f" Not all are drawn, but those where {leader or 'the first model'} is furthest off."
-    shown = (
-        subsets if 0 < len(subsets) <= MOST_SUBSETS else [None, *subsets[: MOST_SUBSETS - 1]]
-    )  # None is all the data
+    shown = subsets if 0 < len(subsets) <= MOST_SUBSETS else [None, *subsets[: MOST_SUBSETS - 1]]  # None is all
     series = series[:MOST_SERIES]
     places = [place for place in first if place[0] in shown and place[1] in series]
     drawn = [own[place] for own in by_model.values() for place in places if place in own]

@@ -1,15 +1,13 @@
 """The page of a COMPASS input file."""
 
-from functools import partial
-
 from bayesdesign.record import plain
-from bayesdesign.report import methods
 from bayesdesign.report.flags import flag_note
+from bayesdesign.report.methods import plans
 from bayesdesign.report.numbers import point
-from bayesdesign.report.page import Figure, Page, Section, Table
-from bayesdesign.report.plots import estimates
+from bayesdesign.report.page import Page, Section, Table
+from bayesdesign.report.pages.planning import statistic_figure
 from bayesdesign.report.qualifiers import details
-from bayesdesign.report.tables import flag_counts
+from bayesdesign.report.tables import flag_counts, power_cells
 from bayesdesign.results.compass import CompassRecord
 from bayesdesign.scenario.goals import read_goal
 
@@ -20,14 +18,8 @@ def page(result: CompassRecord) -> Page:
     """Each row's power and its statistic's distribution."""
     rows = dict(enumerate(result.rows, 1))
     powers = [
-        {
-            "row": i,
-            "criterion": row.criterion,
-            "trials": row.input["ntrials"],
-            "people": row.people.recruited,
-        }
-        | {"power": row.estimate, "perfect measurement": row.perfect_measurement}
-        | {"false positives": row.false_positive_rate, "effect drawn": row.effect_size}
+        {"row": i, "criterion": row.criterion, "trials": row.input["ntrials"], "people": row.people.recruited}
+        | power_cells(row)
         for i, row in rows.items()
     ]
     inputs = [
@@ -35,15 +27,7 @@ def page(result: CompassRecord) -> Page:
         | flag_counts(row.fits[row.model])
         for i, row in rows.items()
     ]
-    figures = [
-        Figure(
-            f"row\n{i}",
-            f"Row {i}: the statistic in each study.",
-            [partial(estimates.statistic, result=row, name=f"Row {i}")],
-            (4.6, 2.4),
-        )
-        for i, row in rows.items()
-    ]
+    figures = [statistic_figure(f"row\n{i}", f"Row {i}", row, f"Row {i}") for i, row in rows.items()]
     sections = [
         Section(
             "Power",
@@ -60,5 +44,4 @@ def page(result: CompassRecord) -> Page:
     if len(rows) > MOST_STATED:
         sentences.append(f"The table has all {len(rows)} rows.")
     notes = [*flag_note(row.fits[row.model] for row in rows.values()), *result.notes]
-    paragraphs = methods.compass(result)
-    return Page(result.name, sentences, sections, notes, paragraphs, methods.references(paragraphs), result.command)
+    return Page(result.name, sentences, sections, notes, plans.compass(result), result.command)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesdesign.analysis.data import EVERYONE
+from bayesdesign.analysis.estimates import Estimate
 from bayesdesign.fitting.effect_records import EffectFound, Hierarchy, HypothesisResult
 from bayesdesign.report import design_table
 from bayesdesign.report.effects_answer import awaiting_a_look, challenged, of_the_study, verdict
 from bayesdesign.report.methods.effects import evidence
 from bayesdesign.report.numbers import number
-from bayesdesign.report.page import Figure, Row, Table
+from bayesdesign.report.page import Figure, Row, Table, columns
 from bayesdesign.report.plots.effects import forest
 from bayesdesign.results.fit import FitRecord
 from bayesdesign.words import listed, people
@@ -37,7 +38,7 @@ def design(result: FitRecord) -> Table:
 
 def notes(result: FitRecord) -> list[str]:
     """Who and what is not in the hierarchical model, and what to beware of. What models share is said once."""
-    hierarchies = {name: model.hierarchy for name, model in result.models.items() if model.hierarchy}
+    hierarchies = result.hierarchies
     models: dict[str, list[str]] = {}
     for name, hierarchy in hierarchies.items():
         for note in _notes(hierarchy, bool(result.effects)):
@@ -86,9 +87,7 @@ def items(result: FitRecord) -> Iterator[Table | Figure]:
         caption = "Effects at the population's median parameters, with 95% confidence intervals."
     if any(each.planned for each in effects):
         caption += " A planned test's interval has that test's level and sides."
-    covariates = {
-        c.name: c.sd for model in result.models.values() if model.hierarchy for c in model.hierarchy.covariates
-    }
+    covariates = {each.name: each.sd for hierarchy in result.hierarchies.values() for each in hierarchy.covariates}
     caption += "".join(f" One SD of {name} is {number(sd)}." for name, sd in covariates.items())
     if any(each.posterior for each in effects):
         caption += " posterior is PyMC's mean, with its 95% credible interval."
@@ -111,57 +110,40 @@ def items(result: FitRecord) -> Iterator[Table | Figure]:
 
 def _row(found: EffectFound) -> Row:
     row: Row = {"model": found.model, "parameter": found.parameter, "effect": found.effect}
-    row |= {
-        "estimate": None if found.estimate.value is None else found.estimate,
-        "t": found.t,
-        "df": found.df,
-        "p": found.p,
-    }
-    row |= {"p_adjusted": found.p_adjusted, "claimed": found.claimed, "planned": found.planned}
-    return (
-        row
-        | {"F": found.f, "terms": found.terms, "posterior": found.posterior, "problem": found.problem}
-        | {"bayes_factor": found.bayes_factor, "margin": found.margin}
-        | _challenge_columns(found)
-    )
-
-
-def _challenge_columns(found: EffectFound) -> Row:
-    row: Row = {"extensions": found.extensions} if found.extensions else {}
+    row |= {"estimate": _known(found.estimate)} | columns(found, "t", "df", "p", "p_adjusted", "claimed", "planned")
+    row |= {"F": found.f} | columns(found, "terms", "posterior", "problem", "bayes_factor", "margin")
+    if found.extensions:
+        row |= {"extensions": found.extensions}
     if again := found.challenged:
-        estimate = None if again.estimate.value is None else again.estimate
-        row |= {"extensions": again.extensions, "challenged": estimate, "challenged_p_adjusted": again.p_adjusted}
+        row |= {"extensions": again.extensions, "challenged": _known(again.estimate)}
+        row |= {"challenged_p_adjusted": again.p_adjusted}
     return row | ({"other_scale_p": found.other_scale.p} if found.other_scale else {})
+
+
+def _known(estimate: Estimate) -> Estimate | None:
+    return None if estimate.value is None else estimate
 
 
 def _planned_row(goal: str, found: HypothesisResult) -> Row:
     row: Row = {"goal": goal, "model": found.model, "parameter": found.parameter, "effect": found.effect}
     row |= {"estimate": found.with_interval, "t": found.t, "F": found.f, "terms": found.terms}
-    keys = ("df", "p", "p_adjusted", "bayes_factor", "rule", "margin", "settled", "decision", "problem")
-    row |= {key: getattr(found, key) for key in keys}
+    row |= columns(found, "df", "p", "p_adjusted", "bayes_factor", "rule", "margin", "settled", "decision", "problem")
     if again := found.challenged:
         row |= {"challenged": again.with_interval, "challenged_p": again.p, "challenged_decision": again.decision}
     return row
 
 
-def non_learners(result: FitRecord) -> Table:
-    """Their share by group and session."""
-    rows = [
-        {"model": name} | row.stored() | {"group": None if row.group == EVERYONE else row.group}
-        for name, model in result.models.items()
-        if model.hierarchy
-        for row in model.hierarchy.non_learners or ()
-    ]
-    return Table("non_learners", "The share of people who show no learning, with its 95% confidence interval.", rows)
+def populations(result: FitRecord) -> Iterator[Table]:
+    """The fast hierarchical fit's learners and non-learners, by group and session."""
 
+    def rows(part: str) -> list[Row]:
+        return [
+            {"model": name} | row.stored() | {"group": None if row.group == EVERYONE else row.group}
+            for name, hierarchy in result.hierarchies.items()
+            for row in getattr(hierarchy, part) or ()
+        ]
 
-def populations(result: FitRecord) -> Table:
-    """The fast hierarchical fit's population."""
-    rows = [
-        {"model": name} | row.stored() | {"group": None if row.group == EVERYONE else row.group}
-        for name, model in result.models.items()
-        if model.hierarchy
-        for row in model.hierarchy.population
-    ]
     caption = "The population by the fast hierarchical fit. Brackets are 95% confidence intervals."
-    return Table("groups", caption, rows, brief=result.analysis.pools_by_likelihood)
+    yield Table("groups", caption, rows("population"), brief=result.analysis.pools_by_likelihood)
+    caption = "The share of people who show no learning, with its 95% confidence interval."
+    yield Table("non_learners", caption, rows("non_learners"))

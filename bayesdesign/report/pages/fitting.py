@@ -5,8 +5,9 @@ from functools import partial
 
 from bayesdesign.analysis.estimates import Estimate
 from bayesdesign.fitting.records import PersonFit
-from bayesdesign.report import fit_answer, methods
+from bayesdesign.report import fit_answer
 from bayesdesign.report.flags import flag_note
+from bayesdesign.report.methods import data
 from bayesdesign.report.page import Figure, Page, Row, Section, Table
 from bayesdesign.report.pages import adequacy, challenge, effects, exclusion, population, recovery
 from bayesdesign.report.plots import estimates
@@ -24,7 +25,7 @@ def page(result: FitRecord) -> Page:
     sections = [
         Section("Estimates", [_fits(result), *_people(result), _intervals(result), _groups(result)]),
         Section("Design table", [effects.design(result)]),
-        Section("Effects", [*effects.items(result), effects.populations(result), effects.non_learners(result)]),
+        Section("Effects", [*effects.items(result), *effects.populations(result)]),
         Section("Models", [_selection_figure(result), _selection(result)]),
         challenge.section(result),
         adequacy.section(result),
@@ -36,10 +37,8 @@ def page(result: FitRecord) -> Page:
     ]
     notes = [*flag_note(model.fits for model in models.values()), *result.notes]
     notes += [*exclusion.notes(result.excluded), *effects.notes(result)]
-    paragraphs = methods.fitting(result)
-    references = methods.references(paragraphs)
     sentences = list(fit_answer.answer(result))
-    return Page(result.title, sentences, sections, notes, paragraphs, references, result.command, result.reading)
+    return Page(result.title, sentences, sections, notes, data.fitting(result), result.command, result.reading)
 
 
 def _fits(result: FitRecord) -> Table:
@@ -77,7 +76,7 @@ def _groups(result: FitRecord) -> Table:
         for row in result.groups
     ]
     caption = "Mean estimates."
-    if result.computed_in_format >= 3 and any(model.hierarchy for model in result.models.values()):
+    if result.computed_in_format >= 3 and result.hierarchies:
         caption = "The learners' means in the fitted population."
     caption += " Brackets are 95% confidence intervals."
     if any(row.p is not None for row in result.groups):

@@ -4,18 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, product
-from typing import NamedTuple
 
 from bayesdesign.goals.base.hypothesis_results import HypothesisPower
-from bayesdesign.goals.base.results import (
-    ConfusionResult,
-    GoalResult,
-    ParameterResult,
-)
+from bayesdesign.goals.base.results import ConfusionResult, GoalResult, ParameterResult, Recovery
 from bayesdesign.goals.hypothesis import HypothesisGoal
-from bayesdesign.report import answer, methods, tables
+from bayesdesign.report import tables
+from bayesdesign.report.answer import answer
 from bayesdesign.report.flags import flag_note
-from bayesdesign.report.methods import pilots, summary
+from bayesdesign.report.methods import plans, summary
 from bayesdesign.report.methods.variations import setting_words
 from bayesdesign.report.numbers import shown
 from bayesdesign.report.page import Figure, Page, Panel, Section
@@ -41,11 +37,7 @@ def page(result: EvaluationRecord) -> Page:
     """The answer, then the evidence for it, then the methods."""
     names = list(result.designs)
     pictured = names if len(names) <= MOST_DESIGNS else [*names[: MOST_DESIGNS - 1], names[-1]]
-    results = [
-        _DesignResult(at["design"], at["goal"], goal_result)
-        for at, goal_result in tables.each_result(result, GoalResult)
-        if at["design"] in pictured
-    ]
+    drawn = result.model_copy(update={"designs": {name: result.designs[name] for name in pictured}})
     cap = ""
     if left_out := [name for name in names if name not in pictured]:
         cap = f" Only {len(pictured)} of {len(names)} designs are drawn. The tables also hold {listed(left_out)}."
@@ -58,20 +50,11 @@ def page(result: EvaluationRecord) -> Page:
         Section("Results", [*_by_design(result), tables.goal_values(result), tables.comparisons(result)]),
         *(hypotheses.sections(plan) if plan else ()),
         Section("Sample size", [*_sweeps(result), tables.sweep(result)]),
-        Section("Model selection", [*capped(_confusions(results)), tables.belief(result), tables.confusion(result)]),
-        Section(
-            "Designs",
-            [
-                *capped(_designs(result, pictured)),
-                *(f(result) for f in (tables.designs, tables.stages, tables.scored_trials)),
-            ],
-        ),
-        Section("What the models do", capped(_responses(result, pictured)), _RESPONSES),
-        Section("Power", [*capped(_statistics(results)), tables.power(result), tables.drawn(result)]),
-        Section(
-            "Recovery",
-            [*capped(_recoveries(result, results)), tables.recovery(result), tables.trade_offs(result)],
-        ),
+        Section("Model selection", [*capped(_confusions(drawn)), tables.belief(result), tables.confusion(result)]),
+        Section("Designs", [*capped(_designs(drawn)), *tables.of_designs(result)]),
+        Section("What the models do", capped(_responses(drawn)), _RESPONSES),
+        Section("Power", [*capped(_statistics(drawn)), tables.power(result), tables.drawn(result)]),
+        Section("Recovery", [*capped(_recoveries(drawn)), tables.recovery(result), tables.trade_offs(result)]),
         Section("Robustness", [*_robustness(result), tables.robustness(result), tables.outsiders(result)]),
         Section("The search", [*_search(result), tables.history(result)]),
         Section("Fit diagnostics", [tables.fit_counts(result)]),
@@ -85,30 +68,14 @@ def page(result: EvaluationRecord) -> Page:
     ]
     notes = [*flag_note(counts), *undefined, *result.notes]
     notes += _without_curves(result) + (hypotheses.notes(plan) if plan else [])
-    paragraphs = methods.planning(result)
-    title = result.title
-    return Page(
-        title,
-        [*pilots.unclear_effects(result), *answer.answer(result), *pilots.answer(result)],
-        sections,
-        notes,
-        [summary.paragraph(plan)] if plan else paragraphs,
-        methods.references(paragraphs),
-        result.command,
-        supplement=paragraphs if plan else [],
-    )
+    methods, supplement = ([summary.paragraph(plan)], plans.planning(result)) if plan else (plans.planning(result), [])
+    return Page(result.title, list(answer(result)), sections, notes, methods, result.command, supplement=supplement)
 
 
 _RESPONSES = (
     "The mean response that each trial type would get on every trial. The broad band is the model that made the data, "
     "and the lines are the models fitted to them. Trials tell models apart where a wrong model cannot follow the band."
 )
-
-
-class _DesignResult(NamedTuple):
-    design: str
-    goal: str
-    goal_result: GoalResult
 
 
 def results_on(designs: DesignResults, goal: str) -> dict[str, GoalResult]:
@@ -137,14 +104,12 @@ def _by_design(result: EvaluationRecord) -> Iterator[Figure]:
         yield Figure(f"scores\n{goal}", caption, [scores_panel(result, goal)], size)
 
 
-def _confusions(results: list[_DesignResult]) -> Iterator[Figure]:
-    for design, goal, goal_result in results:
-        if isinstance(goal_result, ConfusionResult):
-            side = max(min(len(goal_result.confusion), 14) * 0.45, len(goal_result.confusion) * 0.3)
-            panel = partial(performance.confusion, confusion=goal_result.confusion, name=design)
-            yield Figure(
-                f"confusion\n{design}\n{goal}", f"{goal} on {design}.", [panel], (1.6 + side, 1.2 + 0.8 * side)
-            )
+def _confusions(result: EvaluationRecord) -> Iterator[Figure]:
+    for at, found in tables.each_result(result, ConfusionResult):
+        design, goal = at.values()
+        side = max(min(len(found.confusion), 14) * 0.45, len(found.confusion) * 0.3)
+        panel = partial(performance.confusion, confusion=found.confusion, name=design)
+        yield Figure(f"confusion\n{design}\n{goal}", f"{goal} on {design}.", [panel], (1.6 + side, 1.2 + 0.8 * side))
 
 
 def _choice_task(name: str, about: Description, payoffs: Payoffs) -> Iterator[Figure]:
@@ -176,27 +141,22 @@ def _choice_task(name: str, about: Description, payoffs: Payoffs) -> Iterator[Fi
         yield Figure(f"trials\n{name}", caption, [panel], (4.6, 0.7 + 0.22 * len(payoffs.marks)))
 
 
-def _designs(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
-    for name in pictured:
+def _designs(result: EvaluationRecord) -> Iterator[Figure]:
+    for name in result.designs:
         about = result.descriptions[name]
         if about.payoffs:
             yield from _choice_task(name, about, about.payoffs)
             continue
-        panels: list[Panel] = [
-            partial(designs.stages, about=about, name=title, key=key) for title, key in ((name, "p_cs"), ("", "p_us"))
-        ]
+        key = f"design\n{name}"
         if "sequence" in about.design:
-            panels = []
-        panels.append(partial(designs.sequence, about=about, name="" if panels else name))
-        height = 1.9 if len(panels) == 1 else 1.6
-        caption = (
-            f"{name}: the probabilities by stage, and one sample sequence."
-            if len(panels) > 1
-            else f"{name}: its sequence."
-        )
-        if len(panels) > 1 and not all(stage.p_us for stage in about.stages):
+            panel = partial(designs.sequence, about=about, name=name)
+            yield Figure(key, f"{name}: its sequence.", [panel], (4.6, 1.9), shared=True)
+            continue
+        panels = [partial(designs.stages, about=about, name=t, key=k) for t, k in ((name, "p_cs"), ("", "p_us"))]
+        caption = f"{name}: the probabilities by stage, and one sample sequence."
+        if not all(stage.p_us for stage in about.stages):
             caption += " Shaded stages have only probes."
-        yield Figure(f"design\n{name}", caption, panels, (4.6, height), shared=True)
+        yield Figure(key, caption, [*panels, partial(designs.sequence, about=about, name="")], (4.6, 1.6), shared=True)
 
 
 def _chunks(items: list[str], size: int) -> list[list[str]]:
@@ -237,8 +197,8 @@ def _curve_figures(
         yield Figure(name, text, panels, (4.2 if len(kinds) == 1 else 2.4, 1.9), len(kinds), shared=True)
 
 
-def _responses(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure]:
-    for name in pictured:
+def _responses(result: EvaluationRecord) -> Iterator[Figure]:
+    for name in result.designs:
         about = result.descriptions[name]
         if not (curves := about.curves):
             continue
@@ -257,30 +217,30 @@ def _responses(result: EvaluationRecord, pictured: list[str]) -> Iterator[Figure
                 yield Figure(f"measured\n{name}\n{model}", caption, panels, (4.2, 2.2))
 
 
-def _statistics(results: list[_DesignResult]) -> Iterator[Figure]:
-    for design, goal, goal_result in results:
-        if goal_result.samples is not None and not isinstance(goal_result, HypothesisPower):
-            panel = partial(estimates.statistic, result=goal_result, name=design)
-            yield Figure(
-                f"statistic\n{design}\n{goal}", f"{goal} on {design}: the statistic in each study.", [panel], (4.6, 2.4)
-            )
+def statistic_figure(name: str, subject: str, found: GoalResult, title: str) -> Figure:
+    """A goal's statistic over the simulated studies."""
+    panel = partial(estimates.statistic, result=found, name=title)
+    return Figure(name, f"{subject}: the statistic in each study.", [panel], (4.6, 2.4))
 
 
-def _recoveries(result: EvaluationRecord, results: list[_DesignResult]) -> Iterator[Figure]:
+def _statistics(result: EvaluationRecord) -> Iterator[Figure]:
+    for at, found in tables.each_result(result, GoalResult):
+        design, goal = at.values()
+        if found.samples is not None and not isinstance(found, HypothesisPower):
+            yield statistic_figure(f"statistic\n{design}\n{goal}", f"{goal} on {design}", found, design)
+
+
+def _recoveries(result: EvaluationRecord) -> Iterator[Figure]:
     """Goals that draw from one population and fit one model share a figure."""
-    alike: dict[str, list[_DesignResult]] = {}
-    for scored in results:
-        design, goal, goal_result = scored
-        if isinstance(goal_result, ParameterResult) and goal_result.recovery:
-            key = repr((design, goal_result.model, goal_result.fit_with, result.goals[goal].populations()))
-            alike.setdefault(key, []).append(scored)
-    for sharing in alike.values():
-        design, goal, goal_result = sharing[0]
-        assert isinstance(goal_result, ParameterResult) and goal_result.recovery
-        parameters = goal_result.recovery.parameters
+    alike: dict[tuple[str, ...], dict[str, Recovery]] = {}
+    for at, found in tables.each_result(result, ParameterResult):
+        if found.recovery:
+            key = at["design"], found.model, found.fit_with, repr(result.goals[at["goal"]].populations())
+            alike.setdefault(key, {})[at["goal"]] = found.recovery
+    for (design, model, fit_with, _), by_goal in alike.items():
+        parameters = by_goal[goal := next(iter(by_goal))].parameters
         panels = [partial(estimates.recovery, row=row, parameter=name) for name, row in parameters.items()]
-        goals = listed(each.goal for each in sharing)
-        caption = f"{design}: {goal_result.model} fitted with {goal_result.fit_with}, for {goals}."
+        caption = f"{design}: {model} fitted with {fit_with}, for {listed(by_goal)}."
         for row in list(parameters.values())[:1]:
             if (count := len(row.samples.estimated)) < (row.estimate.total or 0):
                 caption += f" {count:,} of {row.estimate.total:,} people are drawn."

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from bayesdesign.analysis.intervals import proportion
-from bayesdesign.report.page import Figure, Section, Table
+from bayesdesign.report.page import Figure, Section, Table, columns
 from bayesdesign.report.plots import estimates, performance
-from bayesdesign.report.tables import recovery_cells
+from bayesdesign.report.tables import RECOVERY
 from bayesdesign.results.fit import FitRecord
 from bayesdesign.words import listed
 
@@ -22,7 +22,7 @@ def section(result: FitRecord) -> Section:
 def _recovery(result: FitRecord) -> Table:
     rows = [
         {"model": model, "parameter": name}
-        | recovery_cells(row)
+        | columns(row, *RECOVERY)
         | {"simulated": found.fits["total"], "failed": found.fits["failed"]}
         for model, found in (result.recovery or {}).items()
         for name, row in found.parameters.items()
@@ -37,7 +37,7 @@ def _recovery(result: FitRecord) -> Table:
 def _scatter(result: FitRecord) -> Iterator[Figure]:
     """The leading model's, or every model's if none were compared."""
     for model, found in (result.recovery or {}).items():
-        if result.selection is None or model == result.selection.leader:
+        if result.leader in (None, model):
             panels = [partial(estimates.recovery, row=row, parameter=name) for name, row in found.parameters.items()]
             caption = f"{model}: parameter recovery, simulated on {found.simulated_on}. Crosses lie beyond the plot."
             yield Figure(f"recovery\n{model}", caption, panels, (1.9, 2.0), 5)

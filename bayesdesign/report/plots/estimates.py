@@ -6,11 +6,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.fitting.records import GroupSelection, PersonFit
-from bayesdesign.goals.base.results import (
-    GoalResult,
-    PowerResult,
-    RecoveredParameter,
-)
+from bayesdesign.goals.base.results import GoalResult, PowerResult, RecoveredParameter
 from bayesdesign.report.numbers import number, percent
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain

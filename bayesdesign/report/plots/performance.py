@@ -4,11 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bayesdesign.goals.base.results import (
-    Counts,
-    GoalResult,
-    Summary,
-)
+from bayesdesign.goals.base.results import Counts, GoalResult, Summary
 from bayesdesign.report.numbers import number, percent, shown
 from bayesdesign.report.plots import style
 from bayesdesign.report.plots.style import BLUE, GREY, RED, Axes, colour, floats, label, plain
