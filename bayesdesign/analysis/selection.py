@@ -84,22 +84,6 @@ class SeparateEvidence:
         return evidence.reshape(self.studies, self.people, -1)
 
 
-@dataclass(frozen=True)
-class SimulatedSelection:
-    """A rule applied to simulated studies."""
-
-    rule: SelectionRule
-    evidence_in: EvidenceIn
-
-    def in_population(self, shares: Mapping[str, float]) -> Selection:
-        """When each person follows a model that is drawn with these shares."""
-        return self.rule(self.evidence_in(shares))
-
-    def false_winners(self) -> Array:
-        """Whether each study names a winner although all models are equally common."""
-        return self.rule.names_a_winner(self.evidence_in(self.rule.equal_shares))
-
-
 def regrouped(evidence: Array, studies: int, seed: int) -> Array:
     """So many studies from the people of fewer, who are shuffled into new studies as often as it takes.
 

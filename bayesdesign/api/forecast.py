@@ -10,7 +10,7 @@ from bayesdesign.fitting import comparison, recovery
 from bayesdesign.fitting.challenge import CONTENDERS
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.split_half import SPLITS
-from bayesdesign.goals.base.evaluator import Evaluator, Need, Studies, is_approximate, studies_of
+from bayesdesign.goals.base.evaluator import Evaluator, Need, Studies, studies_of
 from bayesdesign.goals.base.plan_evaluator import PlanEvaluator
 from bayesdesign.inference.estimators import fitter_for
 from bayesdesign.model.draws import Draws
@@ -52,7 +52,7 @@ class _Clock:
     def seconds(self, setup: StudySetup, schedule: Schedule, evaluators: list[Evaluator], quick: bool = False) -> float:
         """What the goals' results take on one core, or their surrogate objectives if ``quick``."""
         needs = [need for evaluator in evaluators for need in evaluator.needs(not quick)]
-        approximated = studies_of(filter(is_approximate, evaluators))
+        approximated = studies_of(each for each in evaluators if each.is_approximate)
         whole = sum(
             self._whole(setup, schedule, each, each in approximated) for each in studies_of(evaluators, not quick)
         )

@@ -80,7 +80,9 @@ def recover(
     replications = Replications.of(setup, dataset, context).fitted_by(analysis)
     pooled = setup.scenario.analysis.pooling == "hierarchical"
     people = POOLED_PEOPLE if pooled else PEOPLE
-    inputs = GoalInputs(setup.models, generators, {}, dataset.task, people, replications.seed, pooled=pooled)
+    inputs = GoalInputs(
+        setup.models, generators, {}, dataset.task, people, replications.seed, analysis=setup.scenario.analysis
+    )
     found = {}
     for name, generator in generators.items():
         if not generator.free:

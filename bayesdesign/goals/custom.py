@@ -85,7 +85,7 @@ class Custom(InGroups):
         yield from self.group_sentences(account)
 
 
-class _CustomEvaluator:
+class _CustomEvaluator(Evaluator):
     """``function(true, estimated)`` gets one study's people as DataFrames, and returns a number or a bool.
 
     One with the argument ``errors`` also gets standard errors, and with ``trials`` the trials. Groups are never

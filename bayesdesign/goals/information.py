@@ -5,7 +5,7 @@ play no part. People who drop out or whose fit fails are left out of the mean.
 """
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar, Literal, Self
@@ -117,10 +117,9 @@ class Information(Goal):
         )
 
 
-class _InformationEvaluator(ABC):
+class _InformationEvaluator(Evaluator):
     """The mean gain over people from each of the observer's models."""
 
-    direction = 1
     best: float | None = None
 
     def __init__(self, observer: Observer, about: Sequence[str], inputs: GoalInputs) -> None:

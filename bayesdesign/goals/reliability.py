@@ -63,10 +63,8 @@ class Reliability(OneQuantity):
         yield from self.simulation_sentences(account)
 
 
-class _ReliabilityEvaluator:
+class _ReliabilityEvaluator(Evaluator):
     """Estimates are never pooled here: those that were shrunk together would agree for that reason alone."""
-
-    direction, best = 1, 1.0
 
     def __init__(self, spec: Reliability, inputs: GoalInputs) -> None:
         self.spec, self.target = spec, Target(spec, inputs)

@@ -116,9 +116,7 @@ class _EveryonesContrast:
         return [sum(part.excluded.sum() for part in parts), *np.concatenate(values).tolist()]
 
 
-class _ContrastEvaluator:
-    direction, best = 1, 1.0
-
+class _ContrastEvaluator(Evaluator):
     def __init__(self, spec: ResponseContrast, inputs: GoalInputs) -> None:
         self.spec, self.subject = spec, Subject(spec, inputs)
         self.hypothesis = spec.hypothesis(list(inputs.fitted))
@@ -127,12 +125,15 @@ class _ContrastEvaluator:
         cohort = replace(self.subject.cohort, with_accuracy=spec.of == CORRECT)
         self.sizes = tuple((self.subject.in_studies(each, size), size) for each, size in spec.cohorts(cohort))
         analysis = _EveryonesContrast(Contrasts.of(spec, inputs.task, cohort.generator))
-        self.studies = [Studies(self.sizes, inputs.simulations, analysis)]
+        self._studies = [Studies(self.sizes, inputs.simulations, analysis)]
         self.has_null = inputs.with_null and spec.nominal_rate() is not None
         if self.has_null:
             ((cohort, size),) = self.sizes
             non_learners = replace(cohort, generator=cohort.generator.with_non_learners(1.0))
-            self.studies.append(Studies(((non_learners, size),), inputs.simulations, analysis))
+            self._studies.append(Studies(((non_learners, size),), inputs.simulations, analysis))
+
+    def studies(self, full: bool) -> list[Studies]:
+        return self._studies
 
     def needs(self, full: bool) -> list[Need]:
         """Only for the report's picture of what the model does."""
@@ -143,7 +144,7 @@ class _ContrastEvaluator:
         """Studies x people. Any factor on the declared effect is added to the first group's contrasts."""
         values, first_size = samples.studies[studies][:, 1:].copy(), self.sizes[0][1]
         first, second = np.hsplit(values, [first_size])
-        if self.spec.effect_factor and studies is self.studies[0]:
+        if self.spec.effect_factor and studies is self._studies[0]:
             effect = np.nanmean(first) - (np.nanmean(second) if self.spec.groups else 0) - self.spec.against
             values[:, :first_size] += (self.spec.effect_factor - 1) * effect
         return values
@@ -156,7 +157,7 @@ class _ContrastEvaluator:
         return self._observed(samples, studies).statistics(self.hypothesis.effect)
 
     def surrogate_objective(self, samples: Samples) -> SurrogateObjective:
-        found = power.objective_of_test(self._statistics(samples, self.studies[0]), self.success)
+        found = power.objective_of_test(self._statistics(samples, self._studies[0]), self.success)
         errors = self._false_positives(samples)
         return found if errors is None else replace(found, excess_error=validity.excess(errors, self.spec.level))
 
@@ -164,16 +165,16 @@ class _ContrastEvaluator:
         """They show an exclusion rule that favours the contrast, or a drift that it takes for learning."""
         if not self.has_null:
             return None
-        return self.rule.rejects(self._statistics(samples, self.studies[1]))
+        return self.rule.rejects(self._statistics(samples, self._studies[1]))
 
     def result(self, samples: Samples) -> PowerResult:
-        spec, values = self.spec, self._values(samples, self.studies[0])
+        spec, values = self.spec, self._values(samples, self._studies[0])
         analysed = [own[np.isfinite(own)] for own in np.hsplit(values, [self.sizes[0][1]])[: len(self.sizes)]]
         require_some(min(map(len, analysed)))
-        found = self._statistics(samples, self.studies[0])
+        found = self._statistics(samples, self._studies[0])
         if not np.isfinite(found.statistic).any():
             raise InputError("no simulated study had enough people, or contrasts that vary.", "Add people or noise.")
-        excluded = float(samples.studies[self.studies[0]][:, 0].mean()) or None
+        excluded = float(samples.studies[self._studies[0]][:, 0].mean()) or None
         errors = self._false_positives(samples)
         return PowerResult(
             **power.passes_test(found, self.success),

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from bayesdesign.designs.design import Design
 from bayesdesign.errors import InputError
-from bayesdesign.goals.base.evaluator import Evaluator, SurrogateObjective, is_approximate
+from bayesdesign.goals.base.evaluator import Evaluator, SurrogateObjective
 from bayesdesign.model.draws import Draws
 from bayesdesign.scenario.cost import TRIALS_RUN
 from bayesdesign.scenario.scenario import Search
@@ -138,7 +138,7 @@ class Aim:
     @property
     def approximated(self) -> list[str]:
         """The goals for which an approximation steers the search."""
-        return [goal for goal, evaluator in self.evaluators.items() if is_approximate(evaluator)]
+        return [goal for goal, evaluator in self.evaluators.items() if evaluator.is_approximate]
 
     def meets(self, seen: Objectives | None) -> bool:
         """Whether every requirement is met with its margin, and no error rate is too high."""

@@ -207,7 +207,7 @@ class StudySetup:
 
         Those under ``approximate`` need only rank designs.
         """
-        setup, analysis = self.on(task), self.scenario.analysis
+        setup = self.on(task)
         inputs = GoalInputs(
             setup.models,
             setup.generators,
@@ -215,11 +215,10 @@ class StudySetup:
             task,
             simulations,
             seed,
-            pooled=analysis.pooling == "hierarchical",
             summary_only=summary_only,
             non_learners=self.scenario.measurement.non_learners,
             with_null=with_null,
-            analysis=analysis,
+            analysis=self.scenario.analysis,
         )
         evaluators = {}
         for name in goals:

@@ -50,7 +50,7 @@ def simulated():
     """The plan's analysis, one study's people, their task, and what the plan finds in them."""
     setup = setup_of(SCENARIO)
     schedule = setup.schedule(setup.scenario.designs["d"])
-    analysis = setup.evaluators(schedule.task, ["contrast"], 1, 1)["contrast"].studies[0].analysis
+    analysis = setup.evaluators(schedule.task, ["contrast"], 1, 1)["contrast"].studies(True)[0].analysis
     parts = [CohortSimulator.of(setup, schedule, cohort, 1)(0, size) for cohort, size in analysis.study.cells]
     return analysis, parts, schedule.task, unpacked(analysis.plan, np.array([analysis(parts)]))[0]
 

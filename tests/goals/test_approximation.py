@@ -35,7 +35,7 @@ def approximated(scenario, **search):
 def test_a_difference_of_intercepts_has_the_standard_error_of_a_linear_mixed_model(trials):
     setup = Loaded(read_scenario(intercepts(trials))).setup
     schedule = setup.schedule(setup.scenario.designs["d"])
-    (studies,) = setup.evaluators(schedule.task, ["g"], 20, 0, approximate=["g"])["g"].studies
+    (studies,) = setup.evaluators(schedule.task, ["g"], 20, 0, approximate=["g"])["g"].studies(True)
     (found,), _ = unpacked(studies.analysis.plan, StudyPipeline.of(setup, schedule, studies, 0)(0, 20))
     assert np.mean(found.error) == pytest.approx(math.sqrt(2 * (SPREAD**2 + NOISE**2 / trials) / PEOPLE), rel=0.03)
 

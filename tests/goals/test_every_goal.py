@@ -61,6 +61,7 @@ NEW_GOAL = '''
 from typing import Literal
 
 from bayesdesign.analysis import intervals
+from bayesdesign.goals.base.evaluator import SurrogateObjective
 from bayesdesign.goals.base.parameter import Target
 from bayesdesign.goals.base.parameter_goal import OneQuantity
 from bayesdesign.goals.base.power import OneSample
@@ -94,6 +95,9 @@ class Evaluator(OneSample):
         highest = measured.estimated.max(axis=1)
         details = self.target.details([measured.sample])
         return HighestResult(estimate=intervals.mean(highest), record=highest.max(), **details)
+
+    def surrogate_objective(self, samples):
+        return SurrogateObjective.of_mean(self.measure(samples).estimated.max(axis=1))
 '''
 WITH_NEW_GOAL = """
 import json

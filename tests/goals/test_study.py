@@ -70,7 +70,7 @@ def evaluators(scenario):
 def people_of(scenario, goal="g", null=False):
     """One simulated study's layout, its cells' people, and a function that gives a parameter as people x sessions."""
     setup, schedule, found = evaluators(scenario)
-    study = found[goal].studies[null].analysis.study
+    study = found[goal].studies(True)[null].analysis.study
     simulators = [CohortSimulator.of(setup, schedule, cohort, 0) for cohort, _ in study.cells]
     parts = [simulator(0, size) for simulator, (_, size) in zip(simulators, study.cells)]
     names = simulators[0].names
@@ -107,7 +107,7 @@ def test_cells_have_their_means_sds_stability_and_covariates():
 
 
 def cell_means(scenario, goal, null, parameter="alpha"):
-    cells = evaluators(scenario)[2][goal].studies[null].sizes
+    cells = evaluators(scenario)[2][goal].studies(True)[null].sizes
     populations = [cohort.generator.sampling for cohort, _ in cells]
     return np.array([everyone(each)[:, each.names.index(parameter)].mean() for each in populations])
 
@@ -118,7 +118,7 @@ def test_an_order_effect_falls_on_the_session_that_each_person_does_second():
     scenario = planned(study, g=hypothesis("y - x"))
     assert cell_means(scenario, "g", False).reshape(3, 3) == pytest.approx(0.5 + 0.1 * np.eye(3)[[1, 2, 0]], abs=1e-4)
     evaluator = evaluators(scenario)[2]["g"]
-    layout = evaluator.studies[0].analysis.study
+    layout = evaluator.studies(True)[0].analysis.study
     assert layout.sizes == [4, 3, 3] and np.flatnonzero(layout.recruited(4)).tolist() == [0, 1, 4, 7]
     assert evaluator.declared.true_effect(evaluator.hypothesis.effect) == 0
 
@@ -166,7 +166,7 @@ def test_a_covariates_true_slope_and_its_null(goal, true, under_null):
     evaluator = evaluators(planned(study, SKEWED, g=goal))[2]["g"]
     assert evaluator.declared.true_effect(evaluator.hypothesis.effect) == pytest.approx(true, rel=0.01)
     if under_null is None:
-        assert len(evaluator.studies) == 1
+        assert len(evaluator.studies(True)) == 1
     else:
         assert null_study(evaluator.declared, evaluator.hypothesis).covariates["age"] == pytest.approx(
             under_null, rel=0.01
@@ -211,7 +211,7 @@ def test_no_size_is_solved_for_from_an_unclear_pilot():
 
 
 def test_the_null_holds_in_every_version_of_a_pilot():
-    cells = evaluators(from_pilots([-1, 0.5, 2]))[2]["g"].studies[1].sizes
+    cells = evaluators(from_pilots([-1, 0.5, 2]))[2]["g"].studies(True)[1].sizes
     for version, mu in enumerate([-1, 0.5, 2]):
         populations = [cohort.generator.sampling.in_study(version) for cohort, _ in cells]
         means = [everyone(each)[:, each.names.index("alpha")].mean() for each in populations]
@@ -227,7 +227,7 @@ def test_the_methods_name_the_learner_behind_a_pilots_file():
 def test_a_pilots_draw_that_cannot_move_as_far_as_the_effect_ends_at_the_bound():
     study = groups_of(a=5, b=5) | {"effects": [{"parameter": "alpha", "group": "a", "by": -0.2}]}
     scenario = planned(study, one_model(pilot_of("p.yaml", [0, -3]), CLEAR["designs"]["d"]), g=hypothesis("a - b"))
-    moved = evaluators(scenario)[2]["g"].studies[0].sizes[0][0].generator.sampling
+    moved = evaluators(scenario)[2]["g"].studies(True)[0].sizes[0][0].generator.sampling
     means = [everyone(moved.in_study(version))[:, moved.names.index("alpha")].mean() for version in (0, 1)]
     assert means == pytest.approx([0.3, 0], abs=1e-3)
 

@@ -40,7 +40,7 @@ def test_each_group_is_judged_on_its_own_people_and_counts_in_the_joint():
 def test_it_has_the_hypotheses_cohorts_at_any_size():
     setup = setup_of(scenario(H1=H1, a=selection(group="guessers"), b=selection(study=True))).with_participants(40)
     evaluators = setup.evaluators(setup.schedule(setup.scenario.designs["d"]).task, ["H1", "a", "b"], 5, 1)
-    cells = list(evaluators["H1"].studies[0].sizes)
+    cells = list(evaluators["H1"].studies(True)[0].sizes)
     assert [size for _, size in cells] == [24, 16]
     for name, wanted in (("a", cells[1:]), ("b", cells)):
         needs = [need for need in evaluators[name].needs(True) if need.cohort.name == "rw"]

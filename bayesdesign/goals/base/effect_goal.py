@@ -3,7 +3,6 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -126,10 +125,9 @@ class EffectEvaluator(PlanEvaluator):
     def theory(self, true: Observed, measured: Sequence[Measured]) -> Theory:
         """From the true values of those who count, and from each cell's people."""
 
-    @cached_property
-    def studies(self) -> list[Studies]:
+    def studies(self, full: bool) -> list[Studies]:
         """A test of separate estimates takes all studies at once, from people whom other goals and sizes can share."""
-        return [] if self.fits_alone else super().studies
+        return [] if self.fits_alone else super().studies(full)
 
     def needs(self, full: bool) -> list[Need]:
         """A hierarchical test needs no separate fits, which then only serve the report's account of recovery."""

@@ -1,8 +1,9 @@
 """What a goal asks the pipeline for, what it gets back, and what it must answer."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
@@ -154,12 +155,16 @@ class GoalInputs:
     task: Task
     simulations: int
     seed: int
-    pooled: bool = False  # whether the analysis estimates a study's people together
     summary_only: bool = False  # whether only a result's ``Summary`` is kept, as in a sweep
     non_learners: float = 0.0  # their share in a population that states none
     with_null: bool = True  # whether a goal with a test also simulates its null hypothesis, for its error rate
     analysis: Analysis = field(default_factory=Analysis)
     approximate: bool = False  # whether a hierarchical test may be replaced by its ``Approximation``, to rank designs
+
+    @property
+    def pooled(self) -> bool:
+        """Whether the analysis estimates a study's people together."""
+        return self.analysis.pooling == "hierarchical"
 
     def share_of_non_learners(self, generator: Model) -> float:
         """Among the people whom a model makes."""
@@ -182,40 +187,33 @@ class SurrogateObjective:
         return cls(float(values.mean()), float(values.mean()), float(values.std()))
 
 
-class Evaluator(Protocol):
-    """A goal in a setting. Building one checks it."""
+class Evaluator(ABC):
+    """Computes one goal on one task, from the people and the whole studies that it asks for. Building one checks it."""
 
-    @property
-    def direction(self) -> int:
-        """1 if higher is better, -1 if lower is, and 0 if neither."""
+    direction = 1  # 1 if higher is better, -1 if lower is, and 0 if neither
+    best: float | None = 1.0  # the best possible value, if there is one
+    is_approximate = False  # whether an ``Approximation`` takes the place of its test
 
-    @property
-    def best(self) -> float | None:
-        """The best possible value, if there is one."""
-
+    @abstractmethod
     def needs(self, full: bool) -> list[Need]:
-        """What ``result`` needs if ``full``, and otherwise what ``surrogate_objective`` does."""
+        """The people whom ``result`` needs if ``full``, and otherwise those whom ``surrogate_objective`` does."""
 
+    def studies(self, full: bool) -> list[Studies]:
+        """Likewise the studies that must be analysed whole."""
+        return []
+
+    @abstractmethod
     def result(self, samples: Samples) -> GoalResult:
         """The reported result."""
 
+    @abstractmethod
     def surrogate_objective(self, samples: Samples) -> SurrogateObjective:
         """What a search steers by."""
 
 
 def studies_of(evaluators: Iterable[Evaluator], full: bool = True) -> list[Studies]:
-    """The whole studies that evaluators want analysed, for their results if ``full``, and otherwise for a search.
-
-    One that wants any lists them in its attribute ``studies``, or in ``reported_studies`` if a search needs none.
-    """
-    attributes = ("studies", "reported_studies") if full else ("studies",)
-    lists = [getattr(evaluator, name, ()) for evaluator in evaluators for name in attributes]
-    return list(dict.fromkeys(each for studies in lists for each in studies))
-
-
-def is_approximate(evaluator: Evaluator) -> bool:
-    """Whether an approximation takes the place of its test, which it then has as ``approximation``."""
-    return getattr(evaluator, "approximation", None) is not None
+    """All their ``studies``, each once."""
+    return list(dict.fromkeys(each for evaluator in evaluators for each in evaluator.studies(full)))
 
 
 def bookkeeping(samples: Iterable[Sample], fitted: Iterable[str]) -> dict[str, FlagCounts]:

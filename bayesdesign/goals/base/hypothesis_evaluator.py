@@ -97,7 +97,7 @@ class HypothesisEvaluator(PlanEvaluator):
         )
 
     def result(self, samples: Samples) -> HypothesisPower:
-        hypothesis, settings, rows = self.hypothesis, self.declared.settings, samples.studies[self.studies[0]]
+        hypothesis, settings, rows = self.hypothesis, self.declared.settings, samples.studies[self._studies[0]]
         (real, *null), (_, perfect) = self.statistics(samples), unpacked(self.plan, rows)
         self.require_statistic(real)
         own, decided = real[self.number], self.plan.decide(real)

@@ -50,7 +50,6 @@ class PlanEvaluator(Evaluator):
     A study's hypotheses and the goals that are one test differ only in how they declare the study and what they report.
     """
 
-    direction, best = 1, 1.0
     tests_true_values = False  # whether each study's analysis also gives the statistics under perfect measurement
 
     def __init__(
@@ -72,10 +71,14 @@ class PlanEvaluator(Evaluator):
         )
         effects = [each.effect for each in plan.hypotheses if each.test != "separate"]
         self.approximation = Approximation.of(inputs, self.model, study, effects)  # which needs no null simulation
-        self.simulated = [study, null] if null and inputs.with_null and not self.approximation else [study]
+        self.is_approximate = self.approximation is not None
+        self.simulated = [study, null] if null and inputs.with_null and not self.is_approximate else [study]
+
+    def studies(self, full: bool) -> list[Studies]:
+        return self._studies
 
     @cached_property
-    def studies(self) -> list[Studies]:
+    def _studies(self) -> list[Studies]:
         """The declared ones, and then any under the null."""
         inputs, found = self.inputs, []
         likelihood = Likelihood.of(self.model, inputs.task)
@@ -102,7 +105,7 @@ class PlanEvaluator(Evaluator):
 
     def statistics(self, samples: Samples) -> list[list[Statistics]]:
         """Each hypothesis's by look and study: in the declared studies, and then in any under the null."""
-        return [unpacked(self.plan, samples.studies[each])[0] for each in self.studies]
+        return [unpacked(self.plan, samples.studies[each])[0] for each in self._studies]
 
     def require_statistic(self, real: Sequence[Statistics]) -> None:
         """Refuse to report a power if no study could be tested."""

@@ -15,7 +15,7 @@ from bayesdesign.analysis import intervals, statistics
 from bayesdesign.analysis.estimates import EffectSize, PerfectPower, Share
 from bayesdesign.analysis.rules import Alternative, SignificanceTest
 from bayesdesign.analysis.statistics import Statistics
-from bayesdesign.goals.base.evaluator import Need, Samples, SurrogateObjective, rounded
+from bayesdesign.goals.base.evaluator import Evaluator, Need, Samples, SurrogateObjective, rounded
 from bayesdesign.goals.base.parameter import Measured, Target
 from bayesdesign.goals.base.results import Plotted, Statistic
 from bayesdesign.model.trials import Array
@@ -100,11 +100,8 @@ def sidedness(level: float, alternative: Alternative, greater: str, less: str) -
     return f"one-sided {at_level}, for {greater if alternative == 'greater' else less}"
 
 
-class OneSample:
+class OneSample(Evaluator):
     """The start of an evaluator whose studies each have one group of people."""
-
-    direction = 1
-    best: float | None = 1.0
 
     def __init__(self, target: Target, size: int) -> None:
         self.target, self.size = target, size

@@ -14,16 +14,17 @@ from bayesdesign.analysis.estimates import Share
 from bayesdesign.analysis.evidence import Calibrated, best_models, require_same_measures
 from bayesdesign.analysis.selection import (
     INCONCLUSIVE,
+    EvidenceIn,
     Selection,
     SelectionRule,
     SeparateEvidence,
-    SimulatedSelection,
     draw_models,
 )
 from bayesdesign.errors import InputError, require_known
 from bayesdesign.goals.base import calibration, validity
 from bayesdesign.goals.base.evaluator import (
     Cohort,
+    Evaluator,
     GoalInputs,
     Need,
     Samples,
@@ -107,8 +108,8 @@ def inverse_of(confusion: Counts) -> dict[str, dict[str, Share]]:
     }
 
 
-class _Evaluator:
-    direction, best = 1, 1.0
+class _SelectionEvaluator(Evaluator):
+    """Simulates people from each model, and gives their evidence for every candidate."""
 
     def __init__(
         self,
@@ -192,7 +193,7 @@ def _objective(right: list[Array], soft: list[Array], excess_error: float = 0.0)
     return SurrogateObjective(value, smoothed, math.sqrt(value * (1 - value)), (weakest[0], weakest[1]), excess_error)
 
 
-class PersonEvaluator(_Evaluator):
+class PersonEvaluator(_SelectionEvaluator):
     """Each person's best model wins, and ties are broken by lot. If every fit fails, the person counts as wrong."""
 
     def _selected(self, name: str, people: _People) -> Array:
@@ -236,12 +237,12 @@ class _Groups:
     """What the rule makes of the simulated studies."""
 
     by_model: dict[str, Selection]  # when everyone follows that model
-    judged: list[tuple[int, Selection]]  # those that the goal counts, each kind after its right answer
+    counted: list[tuple[int, Selection]]  # those that the goal counts, each kind after its right answer
     false_winners: Array  # when the models are equally common
     wrong_winners: Array  # under the true model that has most
 
 
-class GroupEvaluator(_Evaluator):
+class GroupEvaluator(_SelectionEvaluator):
     """In a mixed population the right answer is its most common model, or "inconclusive" if there is none."""
 
     @cached_property
@@ -250,11 +251,11 @@ class GroupEvaluator(_Evaluator):
         models = [self.inputs.fitted[name] for name in self.candidates]
         return hierarchical_evidence.is_applicable(models, self.size, self.rule, self.inputs.analysis, self.calibrate)
 
-    @cached_property
-    def reported_studies(self) -> list[Studies]:
-        """Those that the comparison under fitted populations needs."""
+    def studies(self, full: bool) -> list[Studies]:
+        if not (full and self.hierarchical):
+            return []
         populations = [*({name: 1.0} for name in self.candidates + self.outsiders), self.rule.equal_shares, self.shares]
-        return [self._mixed_studies(shares) for shares in populations if shares and self.hierarchical]
+        return [self._mixed_studies(shares) for shares in populations if shares]
 
     @cached_property
     def _likelihoods(self) -> list[Likelihood]:
@@ -268,36 +269,37 @@ class GroupEvaluator(_Evaluator):
     def _calibrating(self, full: bool) -> list[Need]:
         return [] if full and self.hierarchical else super()._calibrating(full)
 
-    def _studies(self, samples: Samples, full: bool) -> SimulatedSelection:
+    def _evidence_in(self, samples: Samples, full: bool) -> EvidenceIn:
         def under_populations(shares: Mapping[str, float]) -> Array:
             return samples.studies[self._mixed_studies(shares)].reshape(-1, self.size, len(self.candidates))
 
         if full and self.hierarchical:
-            return SimulatedSelection(self.rule, under_populations)
+            return under_populations
         people = self._people(samples, full)
 
         def evidence_of(name: str, places: Array) -> Array:
             return np.where(people[name].stayed[places, None], people[name].evidence[places], np.nan)
 
-        separate = SeparateEvidence(evidence_of, self.inputs.simulations, self.size, self.inputs.seed)
-        return SimulatedSelection(self.rule, separate)
+        return SeparateEvidence(evidence_of, self.inputs.simulations, self.size, self.inputs.seed)
 
     def _groups(self, samples: Samples, full: bool) -> _Groups:
-        studies, names = self._studies(samples, full), self.candidates + self.outsiders if full else self.candidates
-        by_model, none = {name: studies.in_population({name: 1}) for name in names}, len(self.candidates)
+        evidence_in = self._evidence_in(samples, full)
+        names = self.candidates + self.outsiders if full else self.candidates
+        by_model, none = {name: self.rule(evidence_in({name: 1})) for name in names}, len(self.candidates)
         require_analysable(min(int(each.included.sum()) for each in by_model.values()))
-        judged = [(k, by_model[name]) for k, name in enumerate(self.candidates)]
-        wrong = max((~np.isin(each.decisions, (k, none)) for k, each in judged), key=np.count_nonzero)
+        counted = [(k, by_model[name]) for k, name in enumerate(self.candidates)]
+        wrong = max((~np.isin(each.decisions, (k, none)) for k, each in counted), key=np.count_nonzero)
         if self.shares:
             shares = np.array([self.shares.get(name, 0) for name in self.candidates])
             alone = np.count_nonzero(shares > shares.max() - 0.002) == 1
-            judged = [(int(shares.argmax()) if alone else none, studies.in_population(self.shares))]
-        require_analysable(len(false_winners := studies.false_winners()))
-        return _Groups(by_model, judged, false_winners, wrong)
+            counted = [(int(shares.argmax()) if alone else none, self.rule(evidence_in(self.shares)))]
+        false_winners = self.rule.names_a_winner(evidence_in(self.rule.equal_shares))
+        require_analysable(len(false_winners))
+        return _Groups(by_model, counted, false_winners, wrong)
 
     def surrogate_objective(self, samples: Samples) -> SurrogateObjective:
         groups, right, soft = self._groups(samples, False), [], []
-        for answer, found in groups.judged:
+        for answer, found in groups.counted:
             right.append(found.decisions == answer)
             margins = logit(np.clip(found.probabilities, 1e-9, 1 - 1e-9)) - logit(self.rule.threshold)
             soft.append(expit(margins[:, answer] if answer < len(self.candidates) else -margins.max(axis=1)))
@@ -306,16 +308,16 @@ class GroupEvaluator(_Evaluator):
 
     def result(self, samples: Samples) -> SelectionResult:
         groups, outcomes = self._groups(samples, True), self.rule.outcomes
-        named = np.concatenate([found.decisions for _, found in groups.judged])
+        named = np.concatenate([found.decisions for _, found in groups.counted])
         selected = {name: found.decisions for name, found in groups.by_model.items()}
         analysed = [groups.by_model[name].included for name in self.candidates]
         return SelectionResult(
-            estimate=intervals.share(np.concatenate([found.decisions == answer for answer, found in groups.judged])),
+            estimate=intervals.share(np.concatenate([found.decisions == answer for answer, found in groups.counted])),
             false_winner_rate=intervals.share(groups.false_winners),
             wrong_winner_rate=intervals.share(groups.wrong_winners),
             inconclusive=intervals.share(named == len(self.candidates)),
             hierarchical_studies=len(groups.false_winners) if self.hierarchical else None,
-            right_answer=outcomes[groups.judged[0][0]] if self.shares else None,
+            right_answer=outcomes[groups.counted[0][0]] if self.shares else None,
             outcomes={name: intervals.share(named == k) for k, name in enumerate(outcomes)} if self.shares else None,
             **self._shared(selected, outcomes, samples, analysed),
         )
@@ -358,5 +360,6 @@ class StudySelectionEvaluator(GroupEvaluator):
 
     def successes(self, samples: Samples) -> Array:
         """Whether each simulated study names its model."""
-        found = self._studies(samples, True).in_population(self.shares)
+        evidence_in = self._evidence_in(samples, True)
+        found = self.rule(evidence_in(self.shares))
         return np.asarray(found.decisions == self.candidates.index(self.model))
