@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import optimize
@@ -98,8 +98,12 @@ def _centred(
             target = centring.quantity(centring.derive(everyone(other, people)))
         else:
             target = np.array(reference[0 if study is None or not theirs else 1 + study % theirs])
-        shifts = _shifts(centring, scales, own.names, everyone(own, people), target, or_nearest=study is not None)
-        return (*own.shifts, *shifts)
+        move = _move(centring, scales, own.names, everyone(own, people), target)
+        if study is None and not move.arrives:
+            wanted = f"{centring.quantity.text} centred on {target.mean():g}"
+            remedy = "Test a value inside its range, or a contrast."
+            raise InputError(f"no population has {wanted}, so there is nothing to test.", remedy)
+        return (*own.shifts, *move.shifts)
 
     theirs = reference.versions if isinstance(reference, Population) else len(reference) - 1
     count = math.lcm(population.versions or 1, theirs or 1) if population.versions or theirs else 0
@@ -107,9 +111,12 @@ def _centred(
     return replace(population, shifts=moved(population, None), shift_versions=versions)
 
 
-def _shifts(
-    centring: Centring, scales: Scales, names: Sequence[str], table: Array, target: Array, *, or_nearest: bool
-) -> Shifts:
+class _Move(NamedTuple):
+    shifts: Shifts
+    arrives: bool = True  # or else it ends at a bound, short of the target
+
+
+def _move(centring: Centring, scales: Scales, names: Sequence[str], table: Array, target: Array) -> _Move:
     """Each parameter moves equally far, in the direction that closes the gap."""
     columns = [names.index(name) for name, _ in scales]
     centres = [float(scale.z(table[:, column], FARTHEST).mean()) for (_, scale), column in zip(scales, columns)]
@@ -131,16 +138,11 @@ def _shifts(
 
     now = centring.gap(table, target)
     if abs(now) <= 1e-9 * np.abs(target).max():
-        return ()
+        return _Move(())
     direction = -np.sign(now) * np.sign([gap(0.01 * step) - gap(-0.01 * step) for step in np.eye(len(scales))])
     farthest = next((each for each in (1, 4, 2 * FARTHEST) if now * gap(each * direction) < 0), None)
-    if farthest is None and or_nearest:
-        return shifts(FARTHEST * direction)
     if farthest is None:
-        problem = (
-            f"no population has {centring.quantity.text} centred on {target.mean():g}, so there is nothing to test."
-        )
-        raise InputError(problem, "Test a value inside its range, or a contrast.")
+        return _Move(shifts(FARTHEST * direction), arrives=False)
     distance = optimize.brentq(lambda by: gap(by * direction), 0, farthest, xtol=1e-9)
 
     def misfit(unknown: Array) -> list[float]:
@@ -151,5 +153,5 @@ def _shifts(
     with np.errstate(all="ignore"):
         found = optimize.root(misfit, [distance, *plain], method="lm", options={"eps": 1e-10})
     if np.abs(found.fun).max() < 1e-4 and np.abs(found.x[1:]).max() < np.log(MOST_STRETCH):
-        return shifts(found.x[0] * direction, found.x[1:])
-    return shifts(distance * direction)
+        return _Move(shifts(found.x[0] * direction, found.x[1:]))
+    return _Move(shifts(distance * direction))
