@@ -7,9 +7,8 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from bayesdesign.designs.design import STOCK_TASKS, Design
-from bayesdesign.goals.base.effect_goal import EffectGoal
+from bayesdesign.goals.base.effect_goal import EffectGoal, Scalable
 from bayesdesign.goals.base.groups import InGroups
-from bayesdesign.goals.base.scaled import Scalable
 from bayesdesign.scenario.goals import GOALS
 from bayesdesign.scenario.scenario import Scenario, Search, Sweep, Truth
 from bayesdesign.scenario.solve import Solve

@@ -60,11 +60,4 @@ class AnalysisPlan:
     def decide_at(self, look: int, found: Sequence[Statistics]) -> Decided:
         """From one study's statistics at one look, counted from 1. At look 0 there are none to decide by."""
         is_now = np.arange(1, len(self.looks.fractions) + 1)[:, None] == look
-        return self.decide([_only_where(is_now, each) for each in found])
-
-
-def _only_where(is_now: Array, found: Statistics) -> Statistics:
-    """One study's statistics as looks x studies, with NaN at every other look."""
-    estimate, error, statistic, df = (np.where(is_now, each, np.nan) for each in found.numbers().T)
-    spread = None if found.spread is None else np.where(is_now, found.spread, np.nan)
-    return Statistics(estimate, error, statistic, df, found.terms, spread)
+        return self.decide([each.mapped(lambda values: np.where(is_now, values, np.nan)) for each in found])

@@ -4,6 +4,7 @@ Arrays are studies x people, with a mask of who is analysed. A statistic that do
 """
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,12 @@ class Statistics(NamedTuple):
     def undefined(cls) -> "Statistics":
         """Those of one study that could not be analysed."""
         return cls(*np.full((4, 1), np.nan))
+
+    def mapped(self, function: Callable[[Array], Array]) -> "Statistics":
+        """With a function applied to every array."""
+        estimate, error, statistic, df = map(function, (self.estimate, self.error, self.statistic, self.df))
+        spread = None if self.spread is None else function(self.spread)
+        return Statistics(estimate, error, statistic, df, self.terms, spread)
 
     def numbers(self) -> Array:
         """Studies x the four arrays."""

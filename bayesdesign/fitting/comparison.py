@@ -221,7 +221,7 @@ class _Simulations:
             likelihoods = [Likelihood.of(replications.setup.on(task).models[name], task) for name in names]
             cells = {name: [(Cohort(name, generators[name]), self.people)] for name in names}
             wanted = mixed_studies(likelihoods, cells, shares, studies, replications.seed)
-            return replications.studies(wanted, label).reshape(studies, self.people, -1)
+            return replications.studies(wanted, label)
 
         def evidence_of(name: str, places: Array) -> Array:
             need = Need(Cohort(name, generators[name]), int(places.sum()), names)

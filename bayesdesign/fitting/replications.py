@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.replay import replayed
@@ -58,7 +60,7 @@ class Replications:
             return gather(self.setup, self.schedule, needs, self.seed, self.context.workers, advance)
 
     def studies(self, wanted: Studies, label: str) -> Array:
-        """Simulate whole studies, which each give a row of numbers."""
+        """Simulate whole studies, and stack what is found in them."""
         with self.context.progress.task(label, study_work([wanted])) as advance:
             found = analyse_studies(self.setup, self.schedule, [wanted], self.seed, self.context.workers, advance)
-        return found[wanted]
+        return np.array(found[wanted])

@@ -14,7 +14,8 @@ from bayesdesign.analysis.separate import Observed
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.errors import InputError, under
 from bayesdesign.goals.base import power
-from bayesdesign.goals.base.effect_goal import EffectEvaluator, EffectGoal, Theory, people_counted
+from bayesdesign.goals.base.effect_evaluator import EffectEvaluator, Theory, people_counted
+from bayesdesign.goals.base.effect_goal import EffectGoal
 from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs
 from bayesdesign.goals.base.goal import Account
 from bayesdesign.goals.base.outside import OutsideMeasure
@@ -22,6 +23,7 @@ from bayesdesign.goals.base.parameter import Measured, Target
 from bayesdesign.goals.base.results import PowerResult
 from bayesdesign.goals.base.study import SimulatedStudy
 from bayesdesign.model.draws import seed_for
+from bayesdesign.model.trials import Array
 from bayesdesign.spec.base import Correlation, Name, validate
 from bayesdesign.words import exact, listed, people
 
@@ -95,7 +97,8 @@ class _ExternalCorrelationEvaluator(EffectEvaluator):
                 wanted = {target.truth.text: correlation, **spec.also}
                 measure = OutsideMeasure.of(wanted, [generator.sampling], target.world, share, spec.participants, seed)
                 studies.append(SimulatedStudy(cells, covariates=((self.name, (measure,)),)))
-        super().__init__(spec, target, declared=studies[0], null=studies[1])
+        self.target, (declared, null) = target, studies
+        super().__init__(spec.hypothesis(list(inputs.fitted)), declared, null, inputs)
 
     def theory(self, true: Observed, measured: Sequence[Measured]) -> Theory:
         counted, size = measured[0].counted, max(round(people_counted(true)), 3)
@@ -103,12 +106,10 @@ class _ExternalCorrelationEvaluator(EffectEvaluator):
         closed_form = statistics.correlation_power(self.spec.correlation, size, self.rule.level, self.rule.alternative)
         return Theory(EffectSize(name="r", value=drawn.value, interval=drawn.interval), closed_form)
 
-    def passes(self, real: Statistics) -> power.Passes:
+    def shown_statistic(self, found: Statistics) -> tuple[str, Array, list[float]]:
         """Separate estimates are shown by their r, as COMPASS shows them."""
         if not self.fits_alone:
-            return super().passes(real)
-        df = max(round(np.nanmean(real.df)), 1)
-        t = float(statistics.critical_t(df, self.rule.level, self.rule.alternative))
-        cutoffs = [sign * t / math.sqrt(t * t + df) for sign in statistics.signs(self.rule.alternative)]
-        r = np.sin(np.arctan2(real.statistic, np.sqrt(real.df)))  # t / sqrt(t^2 + df), even if t is infinite
-        return power.passes(self.rule.rejects(real), "r", r, cutoffs)
+            return super().shown_statistic(found)
+        df = max(round(np.nanmean(found.df)), 1)
+        r = np.sin(np.arctan2(found.statistic, np.sqrt(found.df)))  # t / sqrt(t^2 + df), even if t is infinite
+        return "r", r, [t / math.sqrt(t * t + df) for t in self.critical_values(df)]

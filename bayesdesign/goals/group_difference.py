@@ -9,13 +9,13 @@ from pydantic import Field, model_validator
 from bayesdesign.analysis.effects import NON_LEARNERS, Effect
 from bayesdesign.errors import InputError
 from bayesdesign.goals.base import power
-from bayesdesign.goals.base.effect_goal import EffectGoal
+from bayesdesign.goals.base.effect_evaluator import MeansEvaluator
+from bayesdesign.goals.base.effect_goal import EffectGoal, Scalable
 from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs
 from bayesdesign.goals.base.goal import Account, Attendance
 from bayesdesign.goals.base.groups import InGroups
 from bayesdesign.goals.base.parameter import ShareTarget, Target
 from bayesdesign.goals.base.results import PowerResult
-from bayesdesign.goals.base.scaled import MeansEvaluator, Scalable
 from bayesdesign.goals.base.study import SimulatedStudy
 from bayesdesign.spec.base import Correlation, Name, Spec
 from bayesdesign.spec.models import Priors

@@ -11,9 +11,10 @@ from bayesdesign.analysis.hypothesis import Hypothesis, StudyLayout
 from bayesdesign.analysis.looks import Looks
 from bayesdesign.analysis.mean_responses import Contrasts, described
 from bayesdesign.analysis.plan import AnalysisPlan
-from bayesdesign.analysis.rules import Alternative, BayesFactor, DecisionRule, Equivalence, Precision, SignificanceTest
+from bayesdesign.analysis.rules import BayesFactor, DecisionRule, Equivalence, Precision, SignificanceTest
 from bayesdesign.errors import InputError, under
 from bayesdesign.goals.base.declared import DeclaredStudy
+from bayesdesign.goals.base.effect_goal import Signed
 from bayesdesign.goals.base.effect_words import effect_phrase, size_words
 from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs
 from bayesdesign.goals.base.goal import Account, Goal
@@ -22,7 +23,7 @@ from bayesdesign.goals.base.hypothesis_results import HypothesisPower
 from bayesdesign.goals.base.parameter import estimated_quantity, model_named
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Task
-from bayesdesign.spec.base import Level, Name, Number, Positive
+from bayesdesign.spec.base import Name, Number, Positive
 from bayesdesign.spec.contrasts import Contrast
 from bayesdesign.spec.models import Priors, Test
 from bayesdesign.spec.study import Group, Size, Study
@@ -32,7 +33,7 @@ Words = Annotated[str, Field(max_length=2000)]
 RULES = ("equivalence", "bayes_factor", "precision")
 
 
-class HypothesisGoal(Goal):
+class HypothesisGoal(Signed):
     """How often a hypothesis about the scenario's study succeeds."""
 
     example: ClassVar = {"parameter": "alpha", "effect": "patients - controls"}
@@ -55,12 +56,6 @@ class HypothesisGoal(Goal):
     """The value under the null hypothesis."""
     test: Test = "hierarchical"
     """`hierarchical` fits everyone in one model. `separate` fits each person alone, and tests the estimates."""
-    level: Level = 0.05
-    """The significance level."""
-    alternative: Alternative = "two-sided"
-    """`greater` expects a positive effect, or a larger mean in the first group. `less` expects the opposite."""
-    sign: Literal["positive", "negative"] | None = None
-    """Only an effect of this sign counts for a two-sided test. A search on `responses` sets one."""
     equivalence: Size | None = None
     """The margin of an equivalence test, as in `{d: 0.5}` or `{by: 0.1}`."""
     bayes_factor: Annotated[Number, Field(gt=1)] | None = None
@@ -90,23 +85,17 @@ class HypothesisGoal(Goal):
             raise InputError(f"it has both {rules[0]} and {rules[1]}.", "Make a hypothesis for each.", [rules[1]])
         if self.parameter == NON_LEARNERS and self.test != "hierarchical":
             raise InputError("separate fits do not tell who learns.", "Remove this key.", ["test"])
-        if self.sign and not self._has_two_signs:
-            raise InputError("only a two-sided test or Bayes factor can have a sign.", "Remove this key.", ["sign"])
         for key in ("equivalence", "precision"):
             if (size := getattr(self, key)) and size.number <= 0:
                 raise InputError(f"{size.number:g} is no margin.", "Give a size above 0.", [key, size.key])
-            if size and self.alternative != "two-sided":
-                raise InputError(f"{key} has no side.", "Remove this key.", ["alternative"])
+            if size and (self.sign or self.alternative != "two-sided"):
+                raise InputError(f"{key} has no side.", "Remove this key.", ["sign" if self.sign else "alternative"])
         return self
 
     @property
-    def _has_two_signs(self) -> bool:
-        return self.alternative == "two-sided" and not (self.equivalence or self.precision)
-
-    @property
     def lacks_sign(self) -> bool:
-        """Whether a design could reverse its effect, which would count as a success too."""
-        return bool(self.responses) and self._has_two_signs and not self.sign and self.tested_effect().terms == 1
+        can_be_reversed = self.responses and not (self.equivalence or self.precision)
+        return super().lacks_sign and bool(can_be_reversed) and self.tested_effect().terms == 1
 
     @property
     def uses_study(self) -> bool:
@@ -160,7 +149,7 @@ class HypothesisGoal(Goal):
         plan = self.family.analysis_plan(inputs.fitted, inputs.task, inputs.non_learners)
         generator = inputs.generators[plan.hypotheses[0].model]
         declared = DeclaredStudy.of(self.family.study, generator, inputs.task, inputs.non_learners)
-        signs = [{"positive": 1, "negative": -1, None: 0}[each.sign] for each in self._hypotheses.values()]
+        signs = [each.sign for each in self._hypotheses.values()]
         return HypothesisEvaluator(declared, plan, self._number, signs, inputs)
 
     def nominal_rate(self) -> float | None:

@@ -5,12 +5,12 @@ from typing import ClassVar, Literal
 
 from bayesdesign.analysis.effects import Effect
 from bayesdesign.goals.base import power
-from bayesdesign.goals.base.effect_goal import EffectGoal
+from bayesdesign.goals.base.effect_evaluator import MeansEvaluator
+from bayesdesign.goals.base.effect_goal import EffectGoal, Scalable
 from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs
 from bayesdesign.goals.base.goal import Account
 from bayesdesign.goals.base.parameter import Target
 from bayesdesign.goals.base.results import PowerResult
-from bayesdesign.goals.base.scaled import MeansEvaluator, Scalable
 from bayesdesign.goals.base.study import SimulatedStudy
 from bayesdesign.spec.base import Number
 from bayesdesign.words import exact, people

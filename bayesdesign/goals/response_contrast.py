@@ -2,34 +2,34 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import model_validator
 
-from bayesdesign.analysis import intervals
-from bayesdesign.analysis.data import EVERYONE, ONLY_SESSION
+from bayesdesign.analysis.data import EVERYONE
 from bayesdesign.analysis.effects import Effect
 from bayesdesign.analysis.hypothesis import Hypothesis
 from bayesdesign.analysis.mean_responses import CORRECT, Contrasts, described, require_some
-from bayesdesign.analysis.rules import Alternative, SignificanceTest
+from bayesdesign.analysis.rules import SignificanceTest
 from bayesdesign.analysis.separate import Observed
-from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.errors import InputError
-from bayesdesign.goals.base import power, validity
-from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs, Need, Part, Samples, Studies, SurrogateObjective
+from bayesdesign.goals.base import power
+from bayesdesign.goals.base.effect_evaluator import OneTestEvaluator
+from bayesdesign.goals.base.effect_goal import Scalable, Signed
+from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs, Part, Samples
 from bayesdesign.goals.base.goal import Account
 from bayesdesign.goals.base.groups import InGroups
 from bayesdesign.goals.base.parameter import Subject
 from bayesdesign.goals.base.results import Headcount, PowerResult
-from bayesdesign.goals.base.scaled import Scalable
+from bayesdesign.goals.base.study import SimulatedStudy
 from bayesdesign.model.trials import Array
-from bayesdesign.spec.base import Level, Number
+from bayesdesign.spec.base import Number
 from bayesdesign.spec.contrasts import Contrast
 from bayesdesign.words import counted, exact, people
 
 
-class ResponseContrast(InGroups, Contrast, Scalable):
+class ResponseContrast(Signed, InGroups, Contrast, Scalable):
     """How often a contrast of mean responses, such as CS+ against CS-, is significant."""
 
     example: ClassVar = {"model": "rw", "plus": {"cue": "A"}, "minus": {"cue": "B"}, "participants": 8}
@@ -41,12 +41,6 @@ class ResponseContrast(InGroups, Contrast, Scalable):
     """The sample size, if there are no groups."""
     against: Number = 0.0
     """The value under the null hypothesis."""
-    level: Level = 0.05
-    """The significance level."""
-    alternative: Alternative = "two-sided"
-    """`greater` expects a positive effect, or a larger mean in the first group. `less` expects the opposite."""
-    sign: Literal["positive", "negative"] | None = None
-    """Only a significant result of this sign counts for a two-sided test. By default both do, but a search sets one."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -54,14 +48,7 @@ class ResponseContrast(InGroups, Contrast, Scalable):
             raise InputError("it needs either participants or two groups.", "Give one of them.", ["participants"])
         if self.fit_with:
             raise InputError("this goal fits no model.", "Remove this key.", ["fit_with"])
-        if self.sign and self.alternative != "two-sided":
-            raise InputError(f"`alternative: {self.alternative}` already has a sign.", "Remove this key.", ["sign"])
         return self
-
-    @property
-    def lacks_sign(self) -> bool:
-        """Whether a design could reverse its effect, which would count as a success too."""
-        return self.alternative == "two-sided" and not self.sign
 
     def evaluator(self, inputs: GoalInputs) -> Evaluator:
         return _ContrastEvaluator(self, inputs)
@@ -105,85 +92,55 @@ class ResponseContrast(InGroups, Contrast, Scalable):
         yield from self.factor_sentences(f"everyone's contrast{' in the first group' if self.groups else ''} equally")
 
 
+class _StudyContrasts(NamedTuple):
+    values: Array  # each person's, or NaN if they are not analysed
+    excluded: int
+
+
 @dataclass(frozen=True)
 class _EveryonesContrast:
-    """Gives the count of a study's excluded people, then everyone's contrast, or NaN if they are not analysed."""
+    """What a worker does with one study."""
 
     contrasts: Contrasts
 
-    def __call__(self, parts: Sequence[Part]) -> list[float]:
+    def __call__(self, parts: Sequence[Part]) -> _StudyContrasts:
         values = [np.where(part.stayed, self.contrasts(part.trials), np.nan) for part in parts]
-        return [sum(part.excluded.sum() for part in parts), *np.concatenate(values).tolist()]
+        return _StudyContrasts(np.concatenate(values), sum(part.excluded.sum() for part in parts))
 
 
-class _ContrastEvaluator(Evaluator):
+class _ContrastEvaluator(OneTestEvaluator):
+    """Nobody learns under the null, which shows an exclusion rule that favours the contrast, or a drift."""
+
     def __init__(self, spec: ResponseContrast, inputs: GoalInputs) -> None:
-        self.spec, self.subject = spec, Subject(spec, inputs)
-        self.hypothesis = spec.hypothesis(list(inputs.fitted))
-        self.rule = SignificanceTest(spec.level, spec.alternative)
-        self.success = self.rule.in_direction_of(1 if spec.sign == "positive" else -1) if spec.sign else self.rule
-        cohort = replace(self.subject.cohort, with_accuracy=spec.of == CORRECT)
-        self.sizes = tuple((self.subject.in_studies(each, size), size) for each, size in spec.cohorts(cohort))
-        analysis = _EveryonesContrast(Contrasts.of(spec, inputs.task, cohort.generator))
-        self._studies = [Studies(self.sizes, inputs.simulations, analysis)]
-        self.has_null = inputs.with_null and spec.nominal_rate() is not None
-        if self.has_null:
-            ((cohort, size),) = self.sizes
-            non_learners = replace(cohort, generator=cohort.generator.with_non_learners(1.0))
-            self._studies.append(Studies(((non_learners, size),), inputs.simulations, analysis))
+        self.spec, cohort = spec, replace(Subject(spec, inputs).cohort, with_accuracy=spec.of == CORRECT)
+        study = SimulatedStudy(tuple(spec.cohorts(cohort)), tuple(spec.groups) or (EVERYONE,))
+        null = study.with_last(cohort.generator.with_non_learners(1.0)) if spec.nominal_rate() else None
+        super().__init__(spec.hypothesis(list(inputs.fitted)), study, null, inputs, spec.sign)
 
-    def studies(self, full: bool) -> list[Studies]:
-        return self._studies
+    def analysis(self, study: SimulatedStudy) -> _EveryonesContrast:
+        return _EveryonesContrast(Contrasts.of(self.spec, self.inputs.task, study.cells[0][0].generator))
 
-    def needs(self, full: bool) -> list[Need]:
-        """Only for the report's picture of what the model does."""
-        cohort = self.sizes[0][0]
-        return [Need(cohort, cohort.study, (self.subject.fitted,))]
-
-    def _values(self, samples: Samples, studies: Studies) -> Array:
-        """Studies x people. Any factor on the declared effect is added to the first group's contrasts."""
-        values, first_size = samples.studies[studies][:, 1:].copy(), self.sizes[0][1]
-        first, second = np.hsplit(values, [first_size])
-        if self.spec.effect_factor and studies is self._studies[0]:
-            effect = np.nanmean(first) - (np.nanmean(second) if self.spec.groups else 0) - self.spec.against
-            values[:, :first_size] += (self.spec.effect_factor - 1) * effect
-        return values
-
-    def _observed(self, samples: Samples, studies: Studies) -> Observed:
-        groups = np.repeat(list(self.spec.groups) or [EVERYONE], [size for _, size in self.sizes])
-        return Observed(self._values(samples, studies)[:, :, None], tuple(groups.tolist()), (ONLY_SESSION,))
-
-    def _statistics(self, samples: Samples, studies: Studies) -> Statistics:
-        return self._observed(samples, studies).statistics(self.hypothesis.effect)
-
-    def surrogate_objective(self, samples: Samples) -> SurrogateObjective:
-        found = power.objective_of_test(self._statistics(samples, self._studies[0]), self.success)
-        errors = self._false_positives(samples)
-        return found if errors is None else replace(found, excess_error=validity.excess(errors, self.spec.level))
-
-    def _false_positives(self, samples: Samples) -> Array | None:
-        """They show an exclusion rule that favours the contrast, or a drift that it takes for learning."""
-        if not self.has_null:
-            return None
-        return self.rule.rejects(self._statistics(samples, self._studies[1]))
+    def observed(self, samples: Samples) -> Iterator[Observed]:
+        """Any factor on the declared effect is added to the first group's contrasts."""
+        for study, studies in zip(self.simulated, self._studies):
+            values = np.array([each.values for each in samples.studies[studies]])
+            if self.spec.effect_factor and study is self.study:
+                first, second = np.hsplit(values, study.sizes[:1])
+                effect = np.nanmean(first) - (np.nanmean(second) if self.spec.groups else 0) - self.spec.against
+                first += (self.spec.effect_factor - 1) * effect
+            yield Observed(values[:, :, None], study.members, study.sessions)
 
     def result(self, samples: Samples) -> PowerResult:
-        spec, values = self.spec, self._values(samples, self._studies[0])
-        analysed = [own[np.isfinite(own)] for own in np.hsplit(values, [self.sizes[0][1]])[: len(self.sizes)]]
-        require_some(min(map(len, analysed)))
-        found = self._statistics(samples, self._studies[0])
-        if not np.isfinite(found.statistic).any():
-            raise InputError("no simulated study had enough people, or contrasts that vary.", "Add people or noise.")
-        excluded = float(samples.studies[self._studies[0]][:, 0].mean()) or None
-        errors = self._false_positives(samples)
-        return PowerResult(
-            **power.passes_test(found, self.success),
-            false_positive_rate=None if errors is None else intervals.share(errors),
-            effect_size=power.cohens_d(analysed, spec.against),
-            people=Headcount(
-                recruited=spec.headcount(), analysed=sum(map(len, analysed)) / len(values), excluded=excluded
-            ),
+        values, members = next(self.observed(samples)).values[:, :, 0], np.array(self.study.members)
+        by_group = [values[np.isfinite(values) & (members == group)] for group in self.study.groups]
+        require_some(min(map(len, by_group)))
+        excluded = float(np.mean([each.excluded for each in samples.studies[self._studies[0]]]))
+        analysed = sum(map(len, by_group)) / len(values)
+        return self.power_result(
+            samples,
+            effect_size=power.cohens_d(by_group, self.spec.against),
+            people=Headcount(recruited=len(members), analysed=analysed, excluded=excluded or None),
             fits={},
-            model=self.subject.name,
-            fit_with=self.subject.fitted,
+            model=self.hypothesis.model,
+            fit_with=self.hypothesis.model,
         )

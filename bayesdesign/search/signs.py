@@ -3,8 +3,7 @@
 from bayesdesign.analysis import intervals
 from bayesdesign.designs.design import Design
 from bayesdesign.engine.workers import open_workers
-from bayesdesign.goals.hypothesis import HypothesisGoal
-from bayesdesign.goals.response_contrast import ResponseContrast
+from bayesdesign.goals.base.effect_goal import Signed
 from bayesdesign.model.draws import seed_for
 from bayesdesign.search.run import Searcher
 from bayesdesign.simulation.objectives import Request, surrogate_objective
@@ -21,7 +20,7 @@ def with_signed_contrasts(setup: StudySetup, searcher: Searcher) -> StudySetup:
     designs = [*setup.scenario.designs.values(), searcher.middle]
     for name in searcher.aim.goals:
         goal = setup.scenario.goals[name]
-        if isinstance(goal, ResponseContrast | HypothesisGoal) and goal.lacks_sign:
+        if isinstance(goal, Signed) and goal.lacks_sign:
             signed = [_with_sign(setup, name, sign) for sign in ("positive", "negative")]
             shown = (each for design in designs for each in signed if _power(each, design, name) > goal.level)
             setup = next(shown, signed[0])

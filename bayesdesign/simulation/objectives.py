@@ -7,13 +7,10 @@ from functools import partial
 from itertools import islice, tee
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
 from bayesdesign.designs.design import Design
 from bayesdesign.engine.workers import Workers
 from bayesdesign.errors import InputError
 from bayesdesign.goals.base.evaluator import Evaluator, Studies, SurrogateObjective, studies_of
-from bayesdesign.model.trials import Array
 from bayesdesign.simulation.pipeline import Gathering
 from bayesdesign.simulation.setup import StudySetup
 from bayesdesign.simulation.studies import study_jobs
@@ -38,7 +35,7 @@ class _Order:
 
     evaluators: dict[str, Evaluator]
     people: Gathering
-    studies: dict[Studies, list[Callable[[], Array]]]
+    studies: dict[Studies, list[Callable[[], list[Any]]]]
 
     @classmethod
     def of(cls, request: Request, goals: list[str], cores: int) -> "_Order":
@@ -57,7 +54,7 @@ class _Order:
     def objectives(self, results: Iterator[Any]) -> Objectives:
         samples = self.people.collect(results, lambda amount: None)
         for studies, jobs in self.studies.items():
-            samples.studies[studies] = np.vstack(list(islice(results, len(jobs))))
+            samples.studies[studies] = [found for batch in islice(results, len(jobs)) for found in batch]
         return {name: evaluator.surrogate_objective(samples) for name, evaluator in self.evaluators.items()}
 
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-
-import numpy as np
+from typing import Any
 
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.engine.workers import Workers
 from bayesdesign.goals.base.evaluator import Part, Studies
-from bayesdesign.model.trials import Array
 from bayesdesign.simulation.context import Advance
 from bayesdesign.simulation.people import CohortSimulator
 from bayesdesign.simulation.pipeline import job_size, spans
@@ -26,7 +24,7 @@ class StudyPipeline:
     """Everything needed to simulate and analyse any of the studies. It can be sent to a worker."""
 
     parts: list[tuple[CohortSimulator, int]]
-    analysis: Callable[[Sequence[Part]], Sequence[float]]
+    analysis: Callable[[Sequence[Part]], Any]
 
     @classmethod
     def of(cls, setup: StudySetup, schedule: Schedule, studies: Studies, seed: int) -> "StudyPipeline":
@@ -34,9 +32,9 @@ class StudyPipeline:
         parts = [(CohortSimulator.of(setup, schedule, cohort, seed), size) for cohort, size in studies.sizes]
         return cls(parts, studies.analysis)
 
-    def __call__(self, first: int, count: int) -> Array:
+    def __call__(self, first: int, count: int) -> list[Any]:
         batches = [people.parts(first * size, count, size) for people, size in self.parts]
-        return np.array([self.analysis(parts) for parts in zip(*batches)], float)
+        return [self.analysis(parts) for parts in zip(*batches)]
 
 
 def study_work(wanted: Iterable[Studies]) -> int:
@@ -46,8 +44,8 @@ def study_work(wanted: Iterable[Studies]) -> int:
 
 def study_jobs(
     setup: StudySetup, schedule: Schedule, studies: Studies, seed: int, cores: int
-) -> list[Callable[[], Array]]:
-    """Jobs that each give the rows of a few studies."""
+) -> list[Callable[[], list[Any]]]:
+    """Jobs that each analyse a few studies."""
     pipeline, each = StudyPipeline.of(setup, schedule, studies, seed), studies.people // studies.count
     most = job_size(Analysis(), studies.people, schedule.length, cores) // each
     return [partial(pipeline, *span) for span in spans(studies.count, most)]
@@ -55,15 +53,13 @@ def study_jobs(
 
 def analyse_studies(
     setup: StudySetup, schedule: Schedule, wanted: Iterable[Studies], seed: int, workers: Workers, advance: Advance
-) -> dict[Studies, Array]:
-    """A row of numbers for every study."""
-    found, wanted = {}, list(wanted)
-    trials = sum(studies.people * schedule.length + studies.count * TRIALS_PER_STUDY for studies in wanted)
+) -> dict[Studies, list[Any]]:
+    """What was found in every study."""
+    found: dict[Studies, list[Any]] = {studies: [] for studies in wanted}
+    trials = sum(studies.people * schedule.length + studies.count * TRIALS_PER_STUDY for studies in found)
     workers = workers.for_python(is_long=trials > LONG_WORK)
-    for studies in wanted:
-        rows = []
+    for studies in found:
         for batch in workers.map(study_jobs(setup, schedule, studies, seed, workers.count())):
-            rows.append(batch)
+            found[studies] += batch
             advance(FITS_PER_PERSON * (studies.people // studies.count) * len(batch))
-        found[studies] = np.vstack(rows)
     return found

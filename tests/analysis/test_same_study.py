@@ -8,7 +8,7 @@ import bayesdesign as bd
 from bayesdesign.analysis.rules import DECISIONS
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.engine.workers import open_workers
-from bayesdesign.goals.base.study_analysis import unpacked
+from bayesdesign.goals.base.study_analysis import by_test
 from bayesdesign.model.table import data_columns
 from bayesdesign.simulation.challenge import challenged_studies
 from bayesdesign.simulation.people import CohortSimulator
@@ -52,7 +52,7 @@ def simulated():
     schedule = setup.schedule(setup.scenario.designs["d"])
     analysis = setup.evaluators(schedule.task, ["contrast"], 1, 1)["contrast"].studies(True)[0].analysis
     parts = [CohortSimulator.of(setup, schedule, cohort, 1)(0, size) for cohort, size in analysis.study.cells]
-    return analysis, parts, schedule.task, unpacked(analysis.plan, np.array([analysis(parts)]))[0]
+    return analysis, parts, schedule.task, by_test(analysis.tests, [analysis(parts).statistics])
 
 
 def lab_file(study, parts, task, recruited):
@@ -77,7 +77,7 @@ def test_the_statistics_and_the_decisions_are_the_plans(simulated, look):
     assert result["stopping"]["look"] == look + 1
 
     only_now = np.where(np.arange(2)[:, None] == look, 1, np.nan)  # since fit does not know of earlier looks
-    decided = analysis.plan.decide(
+    decided = analysis.sequential.decide(
         [Statistics(*(only_now * array for array in own[:4]), own.terms, only_now * own.spread) for own in planned]
     )
     for k, (name, own) in enumerate(zip(HYPOTHESES, planned)):
@@ -87,7 +87,7 @@ def test_the_statistics_and_the_decisions_are_the_plans(simulated, look):
         assert np.array(numbers, float) == pytest.approx(np.array(expected)[:, look, 0], 1e-3, 1e-4, nan_ok=True), name
         assert found["decision"] == DECISIONS[decided.decisions[k, look, 0]], name
         assert found["settled"] == decided.settled[k, look, 0], name
-    evidence = analysis.plan.hypotheses[3].rule.log_factor(planned[3])[look, 0]
+    evidence = analysis.sequential.hypotheses[3].rule.log_factor(planned[3])[look, 0]
     assert np.log(result["hypotheses"]["evidence"]["bayes_factor"]) == pytest.approx(evidence, abs=1e-2)
     assert result["stopping"]["stop"] == (decided.last_look[0] == look)
     claimed = {each["planned"]: each["claimed"] for each in result["effects"] if "planned" in each}

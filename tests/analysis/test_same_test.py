@@ -71,8 +71,7 @@ def lab_file(scenario, evaluator, study):
     """One of the plan's studies as a lab has it: without those who dropped out, but with those whom it will exclude."""
     setup, goal = setup_of(scenario), scenario["goals"]["g"]
     schedule, tables = setup.schedule(setup.scenario.designs["d"]), []
-    cells = evaluator.sizes if goal["type"] == "response_contrast" else evaluator.study.cells
-    for name, (cohort, size) in zip(goal.get("groups", [""]), cells, strict=True):
+    for name, (cohort, size) in zip(goal.get("groups", [""]), evaluator.study.cells, strict=True):
         part = CohortSimulator.of(setup, schedule, cohort, seed_for(setup.scenario.seed, "report"))(study * size, size)
         ids = np.array([f"{'p' if 'paired' in goal else name}{i}" for i in range(size)])
         came = part.stayed | part.excluded

@@ -7,7 +7,7 @@ import pytest
 
 import bayesdesign as bd
 from bayesdesign.files.scenarios import Loaded, read_scenario
-from bayesdesign.goals.base.study_analysis import unpacked
+from bayesdesign.goals.base.study_analysis import by_test
 from bayesdesign.search.run import Searcher
 from bayesdesign.simulation.studies import StudyPipeline
 from tests.examples import groups
@@ -36,7 +36,8 @@ def test_a_difference_of_intercepts_has_the_standard_error_of_a_linear_mixed_mod
     setup = Loaded(read_scenario(intercepts(trials))).setup
     schedule = setup.schedule(setup.scenario.designs["d"])
     (studies,) = setup.evaluators(schedule.task, ["g"], 20, 0, approximate=["g"])["g"].studies(True)
-    (found,), _ = unpacked(studies.analysis.plan, StudyPipeline.of(setup, schedule, studies, 0)(0, 20))
+    analysed = StudyPipeline.of(setup, schedule, studies, 0)(0, 20)
+    (found,) = by_test(studies.analysis.tests, [each.statistics for each in analysed])
     assert np.mean(found.error) == pytest.approx(math.sqrt(2 * (SPREAD**2 + NOISE**2 / trials) / PEOPLE), rel=0.03)
 
 

@@ -15,6 +15,7 @@ from bayesdesign.analysis.separate import Observed
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.goals.base.evaluator import Part
 from bayesdesign.goals.base.study import SimulatedStudy
+from bayesdesign.goals.base.study_analysis import EffectTest
 from bayesdesign.model.model import Model
 
 
@@ -32,7 +33,7 @@ class PlannedTests:
 
     study: SimulatedStudy
     plan: AnalysisPlan
-    contrasts: tuple[Contrasts | None, ...]  # for each hypothesis, if it is about mean responses
+    tests: tuple[EffectTest, ...]  # for each hypothesis
 
     def decided(self, parts: Sequence[Part], model: Model, possible: Extensions, refit: Refit) -> BeforeAndAfter:
         """``refit`` is asked for the same population more than once."""
@@ -43,8 +44,8 @@ class PlannedTests:
 
         def at_last_look(extensions: Extensions) -> Decided:
             found = [
-                self._of_responses(parts, contrast, each.effect) if contrast else statistics(each.effect, extensions)
-                for each, contrast in zip(self.plan.hypotheses, self.contrasts)
+                self._of_responses(parts, contrast, effect) if contrast else statistics(effect, extensions)
+                for effect, _, contrast in self.tests
             ]
             return self.plan.decide_at(len(self.plan.looks.fractions), found)
 

@@ -74,9 +74,7 @@ class DeclaredStudy:
                 cohort = Cohort(name, generator, group=streams[session], with_accuracy=with_accuracy)
                 if session:
                     cohort = replace(cohort, pairing=self.settings.stability, earlier=streams[:session])
-                if generator.sampling.versions:
-                    cohort = replace(cohort, study=arm.size, assured=True)
-                cells.append((cohort, arm.size))
+                cells.append((cohort.in_studies_of(arm.size), arm.size))
             for covariate, correlations in self.covariates.items():
                 with under("covariates", covariate):
                     measures[covariate].append(self._measure(arm, correlations, seed_for(seed, covariate, number)))

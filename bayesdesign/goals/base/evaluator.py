@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,12 @@ class Cohort:
     study: int = 1  # how many in a row form one study, where that matters
     assured: bool = False  # whether each study has its own version of an uncertain population
     with_accuracy: bool = False  # whether their choices are marked as correct or not
+
+    def in_studies_of(self, people: int) -> "Cohort":
+        """If its population is uncertain, each study gets its own version. One that is pooled keeps its size."""
+        if not self.generator.sampling.versions:
+            return self
+        return replace(self, study=self.study if self.study > 1 else people, assured=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -119,13 +125,12 @@ class Part:
 class Studies:
     """Simulated studies that are each analysed whole. Each takes the next few people from every cohort.
 
-    ``analysis`` is sent to workers. It turns a study's parts into the same count of numbers every time.
-    Goals that ask for equal studies share them.
+    ``analysis`` is sent to workers, and gets one study's parts. Goals that ask for equal studies share them.
     """
 
     sizes: tuple[tuple[Cohort, int], ...]
     count: int
-    analysis: Callable[[Sequence[Part]], Sequence[float]]
+    analysis: Callable[[Sequence[Part]], Any]
 
     @property
     def people(self) -> int:
@@ -134,11 +139,11 @@ class Studies:
 
 
 class Samples(dict[SampleKey, Sample]):
-    """The fitted people, and in ``studies`` a row of numbers for each study that was analysed whole."""
+    """The fitted people, and in ``studies`` what was found in each study that was analysed whole."""
 
     def __init__(self, people: Mapping[SampleKey, Sample] | None = None) -> None:
         super().__init__(people or {})
-        self.studies: dict[Studies, Array] = {}
+        self.studies: dict[Studies, list[Any]] = {}
 
     def of(self, need: Need) -> Sample:
         """The people who meet a need."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.analysis import intervals
-from bayesdesign.analysis.estimates import EffectSize
+from bayesdesign.analysis.estimates import EffectSize, Estimate
 from bayesdesign.analysis.hypothesis import Hypothesis
 from bayesdesign.analysis.mean_responses import CORRECT
 from bayesdesign.analysis.plan import AnalysisPlan, Decided
@@ -16,12 +16,13 @@ from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.errors import under
 from bayesdesign.goals.base import power
 from bayesdesign.goals.base.declared import DeclaredStudy
+from bayesdesign.goals.base.effect_goal import Sign
 from bayesdesign.goals.base.evaluator import GoalInputs, Samples, SurrogateObjective
 from bayesdesign.goals.base.extrapolation import Extrapolation
 from bayesdesign.goals.base.hypothesis_results import Detectable, FinalSize, HypothesisPower, Outcomes, PowerCurve
 from bayesdesign.goals.base.plan_evaluator import Criterion, PlanEvaluator
 from bayesdesign.goals.base.results import Headcount
-from bayesdesign.goals.base.study_analysis import unpacked
+from bayesdesign.goals.base.study_analysis import AnalysedStudy, by_test
 from bayesdesign.model.trials import Array
 
 CURVE = (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1, 1.25, 1.5, 2)  # times the study's size
@@ -32,14 +33,21 @@ def _true_effect(declared: DeclaredStudy, hypothesis: Hypothesis) -> float | Non
     return None if hypothesis.responses else declared.true_effect(hypothesis.effect)
 
 
-def _criterion(declared: DeclaredStudy, hypothesis: Hypothesis, sign: int) -> Criterion:
+def _pilot_effect(declared: DeclaredStudy, hypothesis: Hypothesis) -> Estimate | None:
+    if hypothesis.responses or isinstance(hypothesis.rule, Equivalence | Precision):
+        return None
+    return declared.pilot_effect(hypothesis.effect)
+
+
+def _criterion(declared: DeclaredStudy, hypothesis: Hypothesis, sign: Sign | None) -> Criterion:
     """A Bayes factor succeeds by finding what is declared to be true."""
-    if isinstance(hypothesis.rule, Equivalence | Precision):
-        return Criterion("precision" if isinstance(hypothesis.rule, Precision) else "no_effect", None)
-    pilot_effect = None if hypothesis.responses else declared.pilot_effect(hypothesis.effect)
-    if isinstance(hypothesis.rule, BayesFactor) and _true_effect(declared, hypothesis) == 0 and not pilot_effect:
-        return Criterion("no_effect", None)
-    return Criterion("effect", pilot_effect, sign)
+    rule, pilot_effect = hypothesis.rule, _pilot_effect(declared, hypothesis)
+    if isinstance(rule, Precision):
+        return Criterion("precision")
+    is_absent = isinstance(rule, BayesFactor) and _true_effect(declared, hypothesis) == 0 and not pilot_effect
+    if is_absent or isinstance(rule, Equivalence):
+        return Criterion("no_effect")
+    return Criterion.of_effect(hypothesis, sign, pilot_effect)
 
 
 def null_study(declared: DeclaredStudy, hypothesis: Hypothesis) -> DeclaredStudy | None:
@@ -60,9 +68,10 @@ class HypothesisEvaluator(PlanEvaluator):
     tests_true_values = True
 
     def __init__(
-        self, declared: DeclaredStudy, plan: AnalysisPlan, number: int, signs: Sequence[int], inputs: GoalInputs
+        self, declared: DeclaredStudy, plan: AnalysisPlan, number: int, signs: Sequence[Sign | None], inputs: GoalInputs
     ) -> None:
         self.declared, own = declared, plan.hypotheses[number]
+        self.pilot_effect = _pilot_effect(declared, own)
         reads_accuracy = any(each.responses and each.responses.of == CORRECT for each in plan.hypotheses)
         study, null = declared.simulated(own.model, inputs.seed, reads_accuracy), None
         if inputs.with_null and (without := null_study(declared, own)):
@@ -97,11 +106,13 @@ class HypothesisEvaluator(PlanEvaluator):
         )
 
     def result(self, samples: Samples) -> HypothesisPower:
-        hypothesis, settings, rows = self.hypothesis, self.declared.settings, samples.studies[self._studies[0]]
-        (real, *null), (_, perfect) = self.statistics(samples), unpacked(self.plan, rows)
+        hypothesis, settings = self.hypothesis, self.declared.settings
+        analysed: list[AnalysedStudy] = samples.studies[self._studies[0]]
+        real, *null = self.statistics(samples)
+        perfect = by_test(self.tests, [each.if_perfect for each in analysed])
         self.require_statistic(real)
         own, decided = real[self.number], self.plan.decide(real)
-        stayed, excluded = rows[:, :2].mean(axis=0).tolist()
+        stayed, excluded = np.mean([(each.stayed, each.excluded) for each in analysed], axis=0).tolist()
         true_effect, rule = _true_effect(self.declared, hypothesis), hypothesis.rule
         sd = None if hypothesis.responses else self.declared.sd(hypothesis.effect)
         has_truth = bool(sd) and np.isfinite(perfect[self.number].statistic).any()

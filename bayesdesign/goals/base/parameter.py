@@ -77,15 +77,9 @@ class Subject:
         if pool and inputs.pooled:
             self.cohort = replace(self.cohort, study=pool)
 
-    def in_studies(self, cohort: Cohort, people: int) -> Cohort:
-        """The cohort for studies of this size. Only one whose population is uncertain depends on it."""
-        if not cohort.generator.sampling.versions:
-            return cohort
-        return replace(cohort, study=cohort.study if self.fitting.pooled else people, assured=True)
-
     def need(self, cohort: Cohort, people: int) -> Need:
         """Enough of a cohort for every simulated study to have this many people."""
-        cohort = self.in_studies(cohort, people)
+        cohort = cohort.in_studies_of(people)
         whole_studies = math.ceil(people * self.inputs.simulations / cohort.study)
         return Need(cohort, whole_studies * cohort.study, (self.fitted,), fitting=self.fitting)
 

@@ -2,46 +2,56 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from bayesdesign.analysis.estimates import Estimate
+from bayesdesign.analysis.hypothesis import Hypothesis
 from bayesdesign.analysis.mean_responses import Contrasts
 from bayesdesign.analysis.plan import AnalysisPlan, Decided
-from bayesdesign.analysis.rules import DECISIONS, EFFECT, NO_EFFECT, Equivalence, SignificanceTest
+from bayesdesign.analysis.rules import DECISIONS, EFFECT, NO_EFFECT, Equivalence
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.errors import InputError
 from bayesdesign.goals.base import validity
 from bayesdesign.goals.base.approximation import Approximation
 from bayesdesign.goals.base.challenged import PlannedTests
-from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs, Need, Samples, Studies, SurrogateObjective
+from bayesdesign.goals.base.effect_goal import Sign
+from bayesdesign.goals.base.evaluator import Evaluator, GoalInputs, Need, Part, Samples, Studies, SurrogateObjective
 from bayesdesign.goals.base.hypothesis_results import Success
 from bayesdesign.goals.base.study import SimulatedStudy
-from bayesdesign.goals.base.study_analysis import SharedFitter, StudyAnalysis, unpacked
+from bayesdesign.goals.base.study_analysis import EffectTest, StudyAnalysis, by_test
 from bayesdesign.inference.estimators import fitter_for
 from bayesdesign.inference.population.likelihood import Likelihood
-from bayesdesign.model.trials import Array
+from bayesdesign.model.model import Model
+from bayesdesign.model.trials import Array, Task
 
 NULLS = 2  # all hypotheses' null simulations together have at most so many times the scenario's studies
 
 
 class Criterion(NamedTuple):
-    """What one hypothesis must show. A pilot leaves its effect's sign uncertain, so only the likelier one counts."""
+    """What one hypothesis must show."""
 
     success: Success
-    pilot_effect: Estimate | None
-    sign: int = 0  # the only one that counts, if the goal states one
+    sign: int = 0  # the only one that counts, if there is one
+
+    @classmethod
+    def of_effect(cls, hypothesis: Hypothesis, sign: Sign | None, pilot_effect: Estimate | None) -> "Criterion":
+        """A two-sided test counts only the sign that its goal states, or else the likelier one of a pilot's effect."""
+        if sign:
+            return cls("effect", 1 if sign == "positive" else -1)
+        is_two_sided = hypothesis.effect.terms == 1 and getattr(hypothesis.rule, "alternative", None) == "two-sided"
+        if pilot_effect and is_two_sided:
+            return cls("effect", 1 if pilot_effect.number >= 0 else -1)
+        return cls("effect")
 
 
-def _as_far_as_it_affects_statistics(plan: AnalysisPlan) -> AnalysisPlan:
-    """Rules affect them only by stopping a study early. Without looks, plans with other rules share their studies."""
-    if len(plan.looks.fractions) > 1:
-        return plan
-    return AnalysisPlan(tuple(replace(each, rule=SignificanceTest()) for each in plan.hypotheses))
+def _effect_test(hypothesis: Hypothesis, task: Task, generator: Model) -> EffectTest:
+    contrast = Contrasts.of(hypothesis.responses, task, generator) if hypothesis.responses else None
+    return EffectTest(hypothesis.effect, hypothesis.test, contrast)
 
 
 class PlanEvaluator(Evaluator):
@@ -62,14 +72,11 @@ class PlanEvaluator(Evaluator):
         inputs: GoalInputs,
     ) -> None:
         self.plan, self.number, self.criteria, self.study, self.inputs = plan, number, criteria, study, inputs
-        self.hypothesis, self.pilot_effect = plan.hypotheses[number], criteria[number].pilot_effect
-        self.model = inputs.fitted[self.hypothesis.model]
-        self.fits_alone = any(each.test == "separate" and not each.responses for each in plan.hypotheses)
-        self.contrasts = tuple(
-            Contrasts.of(each.responses, inputs.task, self.model) if each.responses else None
-            for each in plan.hypotheses
-        )
-        effects = [each.effect for each in plan.hypotheses if each.test != "separate"]
+        self.hypothesis = plan.hypotheses[number]
+        self.model, generator = inputs.fitted[self.hypothesis.model], study.cells[0][0].generator
+        self.tests = tuple(_effect_test(each, inputs.task, generator) for each in plan.hypotheses)
+        self.fits_alone = any(each.method == "separate" and not each.contrast for each in self.tests)
+        effects = [each.effect for each in self.tests if each.method == "hierarchical"]
         self.approximation = Approximation.of(inputs, self.model, study, effects)  # which needs no null simulation
         self.is_approximate = self.approximation is not None
         self.simulated = [study, null] if null and inputs.with_null and not self.is_approximate else [study]
@@ -80,23 +87,25 @@ class PlanEvaluator(Evaluator):
     @cached_property
     def _studies(self) -> list[Studies]:
         """The declared ones, and then any under the null."""
-        inputs, found = self.inputs, []
-        likelihood = Likelihood.of(self.model, inputs.task)
-        fitter = SharedFitter(fitter_for(self.model, inputs.task, inputs.analysis)) if self.fits_alone else None
+        found = []
         for study in self.simulated:
-            share = 1 if study is self.study else min(NULLS / len(self.plan.hypotheses), 1)
-            analysis = StudyAnalysis(
-                study,
-                _as_far_as_it_affects_statistics(self.plan),
-                likelihood,
-                self.contrasts,
-                inputs.seed,
-                fitter,
-                self.approximation,
-                self.tests_true_values,
-            )
-            found.append(Studies(study.cells, math.ceil(share * inputs.simulations), analysis))
+            share = 1 if study is self.study else min(NULLS / len(self.tests), 1)
+            found.append(Studies(study.cells, math.ceil(share * self.inputs.simulations), self.analysis(study)))
         return found
+
+    def analysis(self, study: SimulatedStudy) -> Callable[[Sequence[Part]], Any]:
+        """What a worker does with one such study."""
+        inputs = self.inputs
+        return StudyAnalysis(
+            study=study,
+            tests=self.tests,
+            sequential=self.plan if len(self.plan.looks.fractions) > 1 else None,
+            likelihood=Likelihood.of(self.model, inputs.task),
+            fitter=fitter_for(self.model, inputs.task, inputs.analysis) if self.fits_alone else None,
+            approximation=self.approximation,
+            tests_true_values=self.tests_true_values,
+            seed=inputs.seed,
+        )
 
     def needs(self, full: bool) -> list[Need]:
         """Only for the report's picture of what the model does."""
@@ -105,24 +114,24 @@ class PlanEvaluator(Evaluator):
 
     def statistics(self, samples: Samples) -> list[list[Statistics]]:
         """Each hypothesis's by look and study: in the declared studies, and then in any under the null."""
-        return [unpacked(self.plan, samples.studies[each])[0] for each in self._studies]
+        return [by_test(self.tests, [each.statistics for each in samples.studies[own]]) for own in self._studies]
 
     def require_statistic(self, real: Sequence[Statistics]) -> None:
         """Refuse to report a power if no study could be tested."""
         if not np.isfinite(real[self.number].statistic).any():
-            raise InputError("no simulated study had enough people, or estimates that vary.", "Add trials or people.")
+            raise InputError(
+                "no simulated study had enough people, or values that vary.", "Add people, trials or noise."
+            )
 
     def succeeds(self, decided: Decided, number: int | None = None) -> Array:
         """Whether its own hypothesis, or the one with this number, succeeds in each study."""
         k = self.number if number is None else number
-        (success, pilot, sign), hypothesis = self.criteria[k], self.plan.hypotheses[k]
+        success, sign = self.criteria[k]
         if success == "precision":
             return decided.settled[k, -1]
         found = decided.decisions[k, -1] == DECISIONS.index(success)
         if sign:
             found &= decided.signs[k, -1] == sign
-        elif pilot and hypothesis.effect.terms == 1 and getattr(hypothesis.rule, "alternative", None) == "two-sided":
-            found &= decided.signs[k, -1] == math.copysign(1, pilot.number)
         return np.asarray(found)
 
     def false_claims(self, null: Sequence[Statistics]) -> Array:
@@ -147,4 +156,4 @@ class PlanEvaluator(Evaluator):
         """
         if self.hypothesis.responses or self.fits_alone:
             return None
-        return PlannedTests(self.study, self.plan, self.contrasts)
+        return PlannedTests(self.study, self.plan, self.tests)

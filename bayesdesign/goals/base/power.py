@@ -11,10 +11,9 @@ import numpy as np
 from pydantic import Field
 from scipy.special import ndtr
 
-from bayesdesign.analysis import intervals, statistics
+from bayesdesign.analysis import intervals
 from bayesdesign.analysis.estimates import EffectSize, PerfectPower, Share
-from bayesdesign.analysis.rules import Alternative, SignificanceTest
-from bayesdesign.analysis.statistics import Statistics
+from bayesdesign.analysis.rules import Alternative
 from bayesdesign.goals.base.evaluator import Evaluator, Need, Samples, SurrogateObjective, rounded
 from bayesdesign.goals.base.parameter import Measured, Target
 from bayesdesign.goals.base.results import Plotted, Statistic
@@ -45,13 +44,6 @@ def surrogate_objective(passed: Array, *margins: Array) -> SurrogateObjective:
     return SurrogateObjective(power, min(float(smoothed), 1.0), math.sqrt(power * (1 - power)))
 
 
-def objective_of_test(found: Statistics, rule: SignificanceTest) -> SurrogateObjective:
-    """The surrogate objective of a t test."""
-    critical = statistics.critical_t(found.df, rule.level, rule.alternative)
-    margins = [sign * np.clip(found.statistic, -100, 100) - critical for sign in statistics.signs(rule.alternative)]
-    return surrogate_objective(rule.rejects(found), *margins)
-
-
 def objective_of_correlation(r: Array, threshold: float) -> SurrogateObjective:
     """The surrogate objective of a correlation that must reach a threshold."""
     return surrogate_objective(r >= threshold, np.arctanh(0.999999 * r) - np.arctanh(0.999999 * threshold))
@@ -67,14 +59,6 @@ def passes(passed: Array, name: str, values: Array, cutoffs: list[float]) -> Pas
         undefined=len(values) - len(defined),
         samples=rounded(values, len(values)),
     )
-
-
-def passes_test(found: Statistics, rule: SignificanceTest, name: str = "t") -> Passes:
-    """The same for a t test that some study has. The cut-offs shown are for the median degrees of freedom."""
-    df = np.median(found.df[np.isfinite(found.statistic)])
-    critical = float(statistics.critical_t(df, rule.level, rule.alternative))
-    cutoffs = [sign * critical for sign in statistics.signs(rule.alternative)]
-    return passes(rule.rejects(found), name, found.statistic, cutoffs)
 
 
 def cohens_d(groups: Sequence[Array], against: float = 0.0, name: str = "d") -> EffectSize:

@@ -271,7 +271,7 @@ class GroupEvaluator(_SelectionEvaluator):
 
     def _evidence_in(self, samples: Samples, full: bool) -> EvidenceIn:
         def under_populations(shares: Mapping[str, float]) -> Array:
-            return samples.studies[self._mixed_studies(shares)].reshape(-1, self.size, len(self.candidates))
+            return np.array(samples.studies[self._mixed_studies(shares)])
 
         if full and self.hierarchical:
             return under_populations

@@ -36,6 +36,10 @@ class SimulatedStudy:
         *others, (cohort, size) = self.cells
         return replace(self, cells=(*others, (replace(cohort, generator=generator), size)))
 
+    def assured(self) -> "SimulatedStudy":
+        """The same, but each simulated study has its own version of any population that a pilot leaves uncertain."""
+        return replace(self, cells=tuple((cohort.in_studies_of(size), size) for cohort, size in self.cells))
+
     def in_session(self, of_cells: Sequence[T], session: int) -> Sequence[T]:
         """Of something for each cell, what belongs to each arm in one session."""
         return of_cells[session :: len(self.sessions)]

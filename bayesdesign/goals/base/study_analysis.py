@@ -1,14 +1,15 @@
 """One simulated study's statistics, for all its hypotheses at every look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdesign.analysis.data import StudyData
-from bayesdesign.analysis.effects import NON_LEARNERS
+from bayesdesign.analysis.effects import NON_LEARNERS, Effect
 from bayesdesign.analysis.hierarchical import HierarchicalAnalysis
-from bayesdesign.analysis.hypothesis import Hypothesis
+from bayesdesign.analysis.looks import Looks
 from bayesdesign.analysis.mean_responses import Contrasts
 from bayesdesign.analysis.plan import AnalysisPlan
 from bayesdesign.analysis.quantity import Quantity
@@ -21,47 +22,77 @@ from bayesdesign.inference.estimators import Fitter
 from bayesdesign.inference.population.likelihood import Likelihood
 from bayesdesign.model.draws import Draws
 from bayesdesign.model.trials import Array
+from bayesdesign.spec.models import Test
 
 NUMBERS = 5  # of one statistic
 
 
-@dataclass(frozen=True)
+class EffectTest(NamedTuple):
+    """How a hypothesis's statistics are computed, whichever rule then decides on them."""
+
+    effect: Effect
+    method: Test
+    contrast: Contrasts | None  # if it is about mean responses
+
+
+class AnalysedStudy(NamedTuple):
+    """What is found in one study. The arrays are tests x numbers x looks, and ``by_test`` reads them."""
+
+    stayed: int
+    excluded: int
+    statistics: Array
+    if_perfect: Array  # those of people's true values
+
+
+def by_test(tests: Sequence[EffectTest], studies: Sequence[Array]) -> list[Statistics]:
+    """Each test's statistics as looks x studies, from one of every ``AnalysedStudy``'s arrays."""
+    return [
+        Statistics(estimate, error, statistic, df, test.effect.terms, spread)
+        for test, (estimate, error, statistic, df, spread) in zip(tests, np.stack(studies, axis=-1))
+    ]
+
+
+@dataclass(frozen=True, kw_only=True)
 class StudyAnalysis:
-    """Gives one simulated study's statistics, for each hypothesis at each look. It can be sent to a worker."""
+    """Gives one simulated study's statistics. It can be sent to a worker.
+
+    Decision rules affect statistics only by stopping a study early. So without looks, goals that differ only in their
+    rules have equal analyses, and share their studies.
+    """
 
     study: SimulatedStudy
-    plan: AnalysisPlan
+    tests: tuple[EffectTest, ...]
+    sequential: AnalysisPlan | None  # the plan, if it has several looks
     likelihood: Likelihood
-    contrasts: tuple[Contrasts | None, ...]  # for each hypothesis, if it is about mean responses
-    seed: int
-    fitter: "SharedFitter | None"  # if some hypothesis tests separate estimates
+    fitter: Fitter | None = field(compare=False)  # of the same model, if separate estimates are tested
     approximation: Approximation | None  # if it takes the place of the hierarchical fit
     tests_true_values: bool  # or else the statistics under perfect measurement are NaN
+    seed: int
 
     @property
     def look_sizes(self) -> list[int]:
         """The people who are recruited by each look."""
-        return [round(fraction * sum(self.study.sizes)) for fraction in self.plan.looks.fractions]
+        looks = self.sequential.looks if self.sequential else Looks()
+        return [round(fraction * sum(self.study.sizes)) for fraction in looks.fractions]
 
-    def __call__(self, parts: Sequence[Part]) -> list[float]:
-        """The people who stayed and who were excluded, the statistics, and those under perfect measurement."""
+    def __call__(self, parts: Sequence[Part]) -> AnalysedStudy:
         everyone, stayed = self.study.everyone(parts), self.study.stayed(parts)
         observed, true = self._observed(parts), self._true(parts) if self.tests_true_values else []
-        real, perfect = np.full((2, len(self.look_sizes), len(self.plan.hypotheses), NUMBERS), np.nan)
+        statistics, if_perfect = np.full((2, len(self.tests), NUMBERS, len(self.look_sizes)), np.nan)
         has_stopped = False
         for look, size in enumerate(self.look_sizes):
             kept, is_last = stayed & self.study.recruited(size), size == self.look_sizes[-1]
             data = everyone.only(kept)
-            for k, own in enumerate(true):
-                perfect[look, k] = _numbers(_tested(self.plan.hypotheses[k], data, own[kept]))
+            for k, values in enumerate(true):
+                if_perfect[k, :, look] = _numbers(Observed.of(data, values[kept]).statistics(self.tests[k].effect))
             if is_last or not has_stopped:  # the last look always serves the power curve
                 found = self._at_look(data, [None if each is None else each[kept] for each in observed])
-                real[look] = [_numbers(each) for each in found]
-                has_stopped = is_last or bool(
-                    self.plan.decide(_statistics(self.plan, real[None])).settled[:, look].all()
-                )
-        excluded = self.study.by_session([part.excluded for part in parts]).any(axis=1).sum()
-        return [stayed.sum(), excluded, *real.ravel().tolist(), *perfect.ravel().tolist()]
+                statistics[:, :, look] = [_numbers(each) for each in found]
+            if self.sequential and not (is_last or has_stopped):
+                decided = self.sequential.decide(by_test(self.tests, [statistics]))
+                has_stopped = bool(decided.settled[:, look].all())
+        excluded = self.study.by_session([part.excluded for part in parts]).any(axis=1)
+        return AnalysedStudy(int(stayed.sum()), int(excluded.sum()), statistics, if_perfect)
 
     def _at_look(self, data: StudyData, observed: Sequence[Array | None]) -> list[Statistics]:
         """One population serves all hierarchical tests."""
@@ -69,25 +100,25 @@ class StudyAnalysis:
         if data.attended.any() and any(values is None for values in observed):
             population = HierarchicalAnalysis.of(self.likelihood, data)
         found = []
-        for hypothesis, values in zip(self.plan.hypotheses, observed):
+        for test, values in zip(self.tests, observed):
             if values is not None:
-                found.append(_tested(hypothesis, data, values))
+                found.append(Observed.of(data, values).statistics(test.effect))
             else:
-                found.append(population.statistics(hypothesis.effect) if population else Statistics.undefined())
+                found.append(population.statistics(test.effect) if population else Statistics.undefined())
         return found
 
     def _observed(self, parts: Sequence[Part]) -> list[Array | None]:
-        """People x sessions for each hypothesis that is not tested hierarchically."""
-        estimates = [self.fitter.estimates(part, self.seed) for part in parts] if self.fitter else []
+        """People x sessions for each test, or None for one that needs the population."""
+        estimates = [_estimates(self.fitter, part, self.seed) for part in parts] if self.fitter else []
         found: list[Array | None] = []
-        for hypothesis, contrast in zip(self.plan.hypotheses, self.contrasts):
+        for effect, method, contrast in self.tests:
             if contrast:
                 found.append(self.study.by_session([contrast(part.trials) for part in parts]))
-            elif hypothesis.test == "separate":
-                quantity = Quantity(hypothesis.effect.parameter, self.likelihood.quantities)
+            elif method == "separate":
+                quantity = Quantity(effect.parameter, self.likelihood.quantities)
                 found.append(self.study.by_session([quantity(each) for each in estimates]))
             elif self.approximation:
-                found.append(self.study.by_session(self.approximation.observed(parts, hypothesis.effect.parameter)))
+                found.append(self.study.by_session(self.approximation.observed(parts, effect.parameter)))
             else:
                 found.append(None)
         return found
@@ -95,53 +126,22 @@ class StudyAnalysis:
     def _true(self, parts: Sequence[Part]) -> list[Array]:
         """The learners' true values. A mean response has none but itself."""
         found = []
-        for hypothesis, contrast in zip(self.plan.hypotheses, self.contrasts):
+        for effect, _, contrast in self.tests:
             if contrast:
                 values = [contrast(part.trials) for part in parts]
-            elif hypothesis.effect.parameter == NON_LEARNERS:
+            elif effect.parameter == NON_LEARNERS:
                 values = [1.0 * part.non_learner for part in parts]
             else:
-                quantity = Quantity(hypothesis.effect.parameter, self.likelihood.quantities)
+                quantity = Quantity(effect.parameter, self.likelihood.quantities)
                 values = [np.where(part.non_learner, np.nan, quantity(part.truth)) for part in parts]
             found.append(self.study.by_session(values))
         return found
 
 
-def unpacked(plan: AnalysisPlan, rows: Array) -> tuple[list[Statistics], list[Statistics]]:
-    """Many studies' rows as each hypothesis's statistics, by look and study: real, and if measured perfectly."""
-    table = rows[:, 2:].reshape(len(rows), 2, len(plan.looks.fractions), -1, NUMBERS)
-    return _statistics(plan, table[:, 0]), _statistics(plan, table[:, 1])
-
-
-def _statistics(plan: AnalysisPlan, table: Array) -> list[Statistics]:
-    """From studies x looks x hypotheses x numbers."""
-    return [
-        Statistics(estimate, error, statistic, df, hypothesis.effect.terms, spread)
-        for hypothesis, (estimate, error, statistic, df, spread) in zip(plan.hypotheses, table.transpose(2, 3, 1, 0))
-    ]
-
-
-@dataclass(frozen=True)
-class SharedFitter:
-    """A fitter that counts as equal for all goals of one study, so that they share its simulations."""
-
-    fitter: Fitter
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, SharedFitter)
-
-    def __hash__(self) -> int:
-        return 0
-
-    def estimates(self, part: Part, seed: int) -> Array:
-        """People x quantities, and NaN where a fit failed."""
-        draws = Draws(seed, part.start, len(part.trials))
-        fits = self.fitter(part.trials, self.fitter.layout.pack(part.trials), draws)
-        return np.where(fits.ok[:, None], fits.estimates, np.nan)
-
-
-def _tested(hypothesis: Hypothesis, data: StudyData, values: Array) -> Statistics:
-    return Observed.of(data, values).statistics(hypothesis.effect)
+def _estimates(fitter: Fitter, part: Part, seed: int) -> Array:
+    """People x quantities, and NaN where a fit failed."""
+    fits = fitter(part.trials, fitter.layout.pack(part.trials), Draws(seed, part.start, len(part.trials)))
+    return np.where(fits.ok[:, None], fits.estimates, np.nan)
 
 
 def _numbers(found: Statistics) -> list[float]:
