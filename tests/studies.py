@@ -32,3 +32,19 @@ def choice_table(trials, prefix="p", **columns):
     ids = np.repeat([f"{prefix}{i}" for i in range(people)], length)
     own = {"participant": ids, "choice": trials.response.ravel().astype(int), "outcome": trials.outcome.ravel()}
     return pd.DataFrame(own | columns)
+
+
+def careless_raters(random, alpha, count, level=0.7, noise=0.3):
+    """Conditioning, in which the first people rate at random around a level of their own."""
+    cues, outcomes, responses = simulators.conditioning(random, alpha, np.zeros(len(alpha), bool))
+    responses[:count] = random.normal(random.normal(level, 0.1, (count, 1)), noise, responses[:count].shape)
+    return as_trials(cues, outcomes, responses)
+
+
+def key_pressers(random, alpha, count, share=0.75):
+    """Reversal learning, in which the first people press their favourite key on that share of the trials."""
+    trials = choosing(random, alpha)
+    shape, better = trials.response[:count].shape, np.arange(trials.response.shape[1]) // 20 % 2
+    trials.response[:count] = (random.random(shape) < share) == random.integers(2, size=(count, 1))
+    trials.outcome[:count] = random.random(shape) < np.where(trials.response[:count] == better, 0.8, 0.2)
+    return trials

@@ -24,8 +24,8 @@ from bayesdesign.analysis.selection import SelectionRule
 from bayesdesign.inference.population.fit import FINER
 from bayesdesign.inference.population.likelihood import Likelihood
 from bayesdesign.inference.population.marginal import Marginal
-from bayesdesign.inference.population.mixture import PRIOR_PEOPLE, PRIOR_SHARE, Mixture, Predictors, patterns
-from bayesdesign.inference.population.study import LEARNER, NON_LEARNER, StudySites
+from bayesdesign.inference.population.mixture import LEARNER, OUTLIER, PRIOR_PEOPLE, Mixture, Predictors, patterns
+from bayesdesign.inference.population.study import StudySites
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array, Trials
 from bayesdesign.spec.models import Analysis
@@ -75,18 +75,19 @@ class _Candidate:
 
     @property
     def log_evidence(self) -> Array:
-        """People x (learner, non-learner). The population has a mean and a variance for each of their parameters."""
-        parameters = np.array([2 * len(each.scales) for each in self.study.likelihoods])
+        """People x kinds. The population has a mean and a variance for each of their parameters."""
+        learner, non_learner = (len(each.scales) for each in self.study.likelihoods)
+        parameters = 2 * np.array([learner, non_learner, non_learner])
         return self.marginal.log_evidence - parameters / len(self.study.people)
 
     def with_new_sites(self, fineness: int = 1, share: float = DAMPING) -> "_Candidate":
         return replace(self, study=self.study.refined(self.marginal, fineness, share))
 
     def fitted_to(self, weights: Array) -> "_Candidate":
-        """One step of expectation maximisation. ``weights`` is people x (learner, non-learner)."""
-        weights, size = weights.ravel(), self.study.size
-        means = self.marginal.means.reshape(-1, size)
-        variances = np.diagonal(self.marginal.covariances, axis1=2, axis2=3).reshape(-1, size)
+        """One step of expectation maximisation. ``weights`` is people x kinds, of which outliers say nothing."""
+        weights, size = weights[:, :OUTLIER].ravel(), self.study.size
+        means = self.marginal.means[:, :OUTLIER].reshape(-1, size)
+        variances = np.diagonal(self.marginal.covariances[:, :OUTLIER], axis1=2, axis2=3).reshape(-1, size)
         mean = (weights @ means + MEAN_PRIOR_PEOPLE * self.prior.means) / (weights.sum() + MEAN_PRIOR_PEOPLE)
         squares = weights @ ((means - mean) ** 2 + variances) + self.prior_people * np.diag(self.prior.covariances[0])
         most = MOST_GROWTH * np.diag(self.population.covariances[0])
@@ -117,7 +118,7 @@ def hierarchical_evidence(likelihoods: Sequence[Likelihood], trials: Trials, usa
         with suppress(np.linalg.LinAlgError):
             evidence, responsibilities = _alternate([_fitted_to_everyone(study) for study in studies])
             log_evidence[studies[0].people] = evidence[..., LEARNER]
-            not_learning[studies[0].people] = responsibilities[..., NON_LEARNER].sum(axis=1)
+            not_learning[studies[0].people] = 1 - responsibilities[..., LEARNER].sum(axis=1)
     return HierarchicalEvidence(log_evidence, not_learning)
 
 
@@ -143,7 +144,7 @@ def _fitted_to_everyone(study: StudySites) -> _Candidate:
 
 
 def _alternate(candidates: list[_Candidate]) -> tuple[Array, Array]:
-    """The log evidence and the responsibilities, both as people x models x (learner, non-learner)."""
+    """The log evidence and the responsibilities, both as people x models x kinds."""
     people, models = len(candidates[0].study.people), len(candidates)
     responsibilities = np.tile(patterns(1).prior / models, (people, models, 1))
     for _ in range(MOST_ROUNDS):
@@ -164,9 +165,10 @@ def _updated(responsibilities: Array, evidence: Array) -> Array:
     people, models, _ = evidence.shape
     likelihood = special.softmax(evidence, axis=(1, 2))
     for _ in range(FREQUENCY_ROUNDS):
-        learners, non_learners = responsibilities.sum(axis=0).T
-        share = (non_learners.sum() + PRIOR_PEOPLE * PRIOR_SHARE) / (people + PRIOR_PEOPLE)
-        frequencies = np.exp(special.digamma(1 + learners) - special.digamma(models + learners.sum()))
-        joint = likelihood * np.column_stack([(1 - share) * frequencies, np.full(models, share / models)])
+        counts = responsibilities.sum(axis=0)
+        shares = (counts.sum(axis=0) + PRIOR_PEOPLE * patterns(1).prior) / (people + PRIOR_PEOPLE)
+        frequencies, learners = np.full(counts.shape, 1 / models), counts[:, LEARNER]
+        frequencies[:, LEARNER] = np.exp(special.digamma(1 + learners) - special.digamma(models + learners.sum()))
+        joint = likelihood * shares * frequencies
         responsibilities = joint / joint.sum(axis=(1, 2), keepdims=True)
     return responsibilities

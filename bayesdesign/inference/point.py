@@ -4,6 +4,7 @@ A fixed quasi-random set of starts is screened, and bounded Levenberg-Marquardt 
 best start in each region. MAP also starts from the maximum-likelihood estimate, and so takes fewer regions.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -41,6 +42,14 @@ class Minima(NamedTuple):
     value: Array
     curvature: Array
     converged: Array
+
+    def curvatures(self) -> Array:
+        """The whole matrices, with 0 for whatever is not finite."""
+        size = math.isqrt(2 * self.curvature.shape[1])
+        rows, columns = np.tril_indices(size)
+        whole = np.zeros((len(self.value), size, size))
+        whole[:, rows, columns] = whole[:, columns, rows] = np.where(np.isfinite(self.curvature), self.curvature, 0)
+        return whole
 
 
 @dataclass(frozen=True)

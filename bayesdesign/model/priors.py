@@ -125,6 +125,12 @@ class Prior:
         """The log density inside the bounds, up to a constant."""
         return _build(self.family, self.arguments).log_density(x)
 
+    @property
+    def log_mass(self) -> float:
+        """That constant: the log of the integral of ``exp(log_density)``."""
+        below, median, above = self.quantile(np.array([0.499, 0.5, 0.501]))
+        return float(self.log_density(median) + np.log((above - below) / 0.002))
+
 
 @lru_cache(maxsize=1024)
 def _mass(prior: Prior) -> tuple[float, float]:

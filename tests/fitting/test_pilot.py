@@ -47,7 +47,7 @@ def simulated_pilot(setup, people):
 def test_the_gibbs_sampler_agrees_with_quadrature_where_likelihoods_are_far_from_bells():
     short = {"reversal": {"trials": 24, "reversals": 1, "reward_probability": 0.8}}
     setup = setup_of(one_model("rw_softmax", short, sampling={"beta": 4}, fitting={"beta": 4}, non_learners=0.3))
-    _, study, chains = simulated_pilot(setup, 8)
+    trials, study, chains = simulated_pilot(setup, 8)
     chains.run(1, 100)
     found = chains.run(1000)
 
@@ -55,14 +55,19 @@ def test_the_gibbs_sampler_agrees_with_quadrature_where_likelihoods_are_far_from
     share_nodes = stats.beta.ppf((np.arange(100) + 0.5) / 100, 0.5, 4.5)
     means, sds, shares = np.meshgrid(np.linspace(-6, 6, 37), np.geomspace(0.01, 100, 50), share_nodes)
     logs = stats.t.logpdf(means, FREEDOM) + stats.t.logpdf(sds, FREEDOM) + np.log(sds)  # the cells widen with the SD
-    guessing, chances = share_nodes[:, None] * 0.5**24, np.empty((*logs.shape, 8))
+    seconds = trials.response.sum(axis=1)
+    favouring = special.beta(seconds + 0.5, 24.5 - seconds) / np.pi  # under Jeffreys's prior
+    outlying = stats.beta.ppf((np.arange(20) + 0.5) / 20, 0.1, 0.4)[:, None, None]  # as a share of the non-learners
+    guessing = share_nodes[:, None] * ((1 - outlying) * 0.5**24 + outlying * favouring)
+    chances = np.empty((*logs.shape, 8))
     for at in np.ndindex(logs.shape[:2]):
         each = study.likelihood.around(
             study.fields, np.full((8, 1), means[at][0]), np.full((8, 1, 1), sds[at][0]), nodes
         )
         either = guessing + (1 - share_nodes[:, None]) * np.exp(each).mean(axis=1)
-        logs[at] += np.log(either).sum(axis=1)
-        chances[at] = guessing / either
+        likelihood = either.prod(axis=2, keepdims=True) + 1e-300
+        logs[at] += np.log(likelihood.sum(axis=0)[:, 0])
+        chances[at] = (likelihood * guessing / either).sum(axis=0) / likelihood.sum(axis=0)
     weights = special.softmax(logs)
     for draws, grid in (
         (found.means, means),

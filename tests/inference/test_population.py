@@ -12,7 +12,7 @@ from bayesdesign.analysis.hierarchical import HierarchicalAnalysis
 from bayesdesign.inference.population import imputation
 from bayesdesign.inference.population.likelihood import Likelihood
 from bayesdesign.inference.population.marginal import Marginal
-from bayesdesign.inference.population.mixture import MEANS_PRECISION, PRIOR_PEOPLE, PRIOR_SHARE
+from bayesdesign.inference.population.mixture import MEANS_PRECISION
 from bayesdesign.inference.population.scoring import Scoring
 from tests.helpers import one_model, setup_of
 from tests.studies import ONE_STIMULUS, TWO_CUES, as_trials, choosing, likelihood_of
@@ -24,6 +24,7 @@ STEP = 1e-5
 def test_the_population_and_each_persons_posterior_are_those_of_quadrature():
     random, people = np.random.default_rng(0), 80
     trials = choosing(random, beta_distributed(random, 0.35, 0.15, people), np.arange(people) < 12, trials=80)
+    trials.response[:3] = random.random((3, 80)) < 0.8  # three of the guessers favour one key
     data = StudyData({"": trials}, ("everyone",) * people)
     analysis = HierarchicalAnalysis.of(likelihood_of("rw_softmax", ONE_STIMULUS), data)
 
@@ -35,27 +36,29 @@ def test_the_population_and_each_persons_posterior_are_those_of_quadrature():
     for choice, outcome in zip(trials.response.astype(int).T, trials.outcome.T):
         logs += special.log_expit(beta * (q[everyone, choice] - q[everyone, 1 - choice]))
         q[everyone, choice] += alpha * (outcome[:, None] - q[everyone, choice])
-    over_guessing = np.exp(logs - 80 * np.log(0.5))
+    over_guessing, seconds = np.exp(logs - 80 * np.log(0.5)), trials.response.sum(axis=1)
+    favouring = 2.0**80 * special.beta(seconds + 0.5, 80.5 - seconds) / np.pi  # under Jeffreys's prior
 
     def unpacked(x):
         root = np.array([[np.exp(x[2]), 0], [x[4], np.exp(x[3])]])
-        covariance, share = root @ root.T, special.expit(x[5])
-        return covariance, share, special.softmax(stats.multivariate_normal(x[:2], covariance).logpdf(grid))
+        covariance, shares = root @ root.T, special.softmax([0, *x[5:]])
+        return covariance, shares, special.softmax(stats.multivariate_normal(x[:2], covariance).logpdf(grid))
 
     def log_posterior(x):
-        covariance, share, density = unpacked(x)
+        covariance, shares, density = unpacked(x)
         prior = np.linalg.slogdet(covariance)[1] - np.trace(covariance) - MEANS_PRECISION * x[:2] @ x[:2] / 2
-        prior += PRIOR_PEOPLE * (PRIOR_SHARE * np.log(share) + (1 - PRIOR_SHARE) * np.log(1 - share))
-        return np.log((1 - share) * over_guessing @ density + share).sum() + prior
+        prior += np.log(shares) @ [4.5, 0.4, 0.1]
+        return np.log(shares @ [over_guessing @ density, np.ones(people), favouring]).sum() + prior
 
-    best = optimize.minimize(lambda x: -log_posterior(x), [*grid.mean(axis=0), -1, -1, 0, -2]).x
-    (covariance, share, density), fitted = unpacked(best), analysis.fitted
+    best = optimize.minimize(lambda x: -log_posterior(x), [*grid.mean(axis=0), -1, -1, 0, -2, -3]).x
+    (covariance, shares, density), fitted = unpacked(best), analysis.fitted
     population, errors = fitted.marginal.population, np.linalg.norm(fitted.scoring.uncertainty_root, axis=1)
     assert (np.abs(population.means[0] - best[:2]) < 0.2 * errors[:2]).all()
     assert np.sqrt(np.diag(population.covariances[0])) == pytest.approx(np.sqrt(np.diag(covariance)), rel=0.05)
-    assert special.expit(population.logits[0, 0]) == pytest.approx(share, abs=0.005)
+    assert fitted.marginal.shares[0] == pytest.approx(shares, abs=0.005)
     evidence = over_guessing @ density
-    assert analysis.not_learning() == pytest.approx(share / (share + (1 - share) * evidence), abs=0.03)
+    learning = shares[0] * evidence / (shares @ [evidence, np.ones(people), favouring])
+    assert analysis.not_learning() == pytest.approx(1 - learning, abs=0.03)
     learners = evidence > 1
     exact = over_guessing @ (density * alpha) / evidence
     sds = np.sqrt(over_guessing @ (density * alpha**2) / evidence - exact**2)

@@ -20,7 +20,7 @@ from bayesdesign.files.scenarios import read_scenario
 from bayesdesign.fitting.exploratory import effects_on
 from bayesdesign.inference.population.likelihood import Likelihood
 from tests.helpers import normal, one_model, score, setup_of
-from tests.studies import ONE_STIMULUS, TWO_CUES, as_trials, choosing, likelihood_of
+from tests.studies import ONE_STIMULUS, TWO_CUES, as_trials, careless_raters, choosing, key_pressers, likelihood_of
 from tests.textbook.simulators import beta_distributed, conditioning
 
 pytestmark = pytest.mark.slow
@@ -56,6 +56,10 @@ def conditioned(random, people=60, non_learners=8, names="ab"):
     return in_groups(as_trials(*conditioning(random, alpha, np.arange(people) < non_learners)), names)
 
 
+def eight_outliers(random, trials, size, **habit):
+    return in_groups(trials(random, beta_distributed(random, *USUAL, 2 * size), 8, **habit))
+
+
 def p_values(model, study, effects, studies=STUDIES):
     """Studies x effects."""
     random, likelihood = np.random.default_rng(0), likelihood_of(*model)
@@ -76,6 +80,9 @@ NO_EFFECT = {
     "equal logit means": (CHOICES, unequal_logit_spreads, Effect(("logit(alpha)",), groups=("a", "b"))),
     "guessers with symptoms": (CHOICES, guessers_with_symptoms, Effect(("alpha",), covariate="symptoms")),
     "conditioning with non-learners in one group": (CONDITIONING, conditioned, DIFFERENCE),
+    "high raters": (CONDITIONING, partial(eight_outliers, trials=careless_raters, size=30, level=1), DIFFERENCE),
+    "noisy raters": (CONDITIONING, partial(eight_outliers, trials=careless_raters, size=30, noise=0.7), DIFFERENCE),
+    "favourite keys": (CHOICES, partial(eight_outliers, trials=key_pressers, size=40), DIFFERENCE),
 }
 
 

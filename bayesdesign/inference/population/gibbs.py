@@ -5,22 +5,21 @@ and does not bias them.
 
 In z values, each mean has a standard t prior. Under a normal one, people who all lie far from the fitting prior's
 median would be explained by a large SD. The covariance has the prior of Huang and Wand (2013): half-t SDs of scale 1.
-The share has the Beta prior of the fast fit.
+The shares have the Dirichlet prior of the fast fit, and an outlier's evidence stays as that fit found it.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import softmax
 
 from bayesdesign import jit
 from bayesdesign.engine.lanes import LANES
 from bayesdesign.engine.native import call_kernel
 from bayesdesign.inference.population.fit import PopulationFit
-from bayesdesign.inference.population.mixture import PRIOR_PEOPLE, PRIOR_SHARE
+from bayesdesign.inference.population.mixture import KINDS, LEARNER, NON_LEARNER, OUTLIER, PRIOR_PEOPLE, patterns
 from bayesdesign.inference.population.sites import Sites
 from bayesdesign.inference.population.small_matrices import concave, dot, outer, times
-from bayesdesign.inference.population.study import LEARNER, NON_LEARNER
 from bayesdesign.model.trials import Array
 
 FREEDOM = 4  # of the t and half-t priors. Each correlation's density is then proportional to 1 - r^2.
@@ -52,7 +51,7 @@ class PopulationDraws(NamedTuple):
 class Chains:
     """All chains at once, along each array's first axis, for a study with one session and one mean.
 
-    They start apart, near the fit. A person's *kind* is LEARNER or NON_LEARNER.
+    They start apart, near the fit.
     """
 
     def __init__(self, fitted: PopulationFit, chains: int, seed: int) -> None:
@@ -64,10 +63,10 @@ class Chains:
         self.mean = marginal.population.means[0] + 2 * errors * self.random.normal(size=(chains, size))
         stretch = self.random.lognormal(0, 0.3, (chains, size))
         self.precision = np.linalg.inv(marginal.population.covariances[0]) * outer(stretch, stretch)
-        self.kind = self._bernoulli(np.tile(marginal.probabilities[:, NON_LEARNER], (chains, 1)))
+        self.kind = self._drawn_kinds(np.tile(marginal.log_evidence + np.log(marginal.shares), (chains, 1, 1)))
         self.people = marginal.means[self.person, self.kind]  # chains x people x z values
         self.logliks = self._logliks(self.people)  # chains x people x kinds
-        self.share = self._drawn_share()
+        self.shares = self._drawn_shares()  # chains x 1 x kinds
 
     def run(self, draws: int, thinning: int = 1) -> PopulationDraws:
         """Go on for so many draws, with ``thinning`` sweeps for each."""
@@ -76,7 +75,8 @@ class Chains:
             for _ in range(draws):
                 for _ in range(thinning):
                     self._sweep()
-                kept.append((self.mean, self.precision, self.share, self.people, self._not_learning()))
+                learning = softmax(np.log(self.shares) + self.logliks, axis=2)[..., LEARNER]
+                kept.append((self.mean, self.precision, 1 - self.shares[:, 0, LEARNER], self.people, 1 - learning))
         means, precisions, *rest = (np.stack(each, axis=1) for each in zip(*kept))
         covariances = np.linalg.inv(precisions)
         sds = np.sqrt(np.diagonal(covariances, axis1=2, axis2=3))
@@ -86,12 +86,13 @@ class Chains:
         self._people_near_sites()
         for _ in range(REPEATS):
             self._people_from_population()
-        self.share = self._drawn_share()
+        self.shares = self._drawn_shares()
         hidden_precisions = self._draw_mean()
         self._move_everyone(hidden_precisions, self._draw_covariance())
 
-    def _bernoulli(self, chances: Array) -> Array:
-        return (self.random.random(chances.shape) < chances).astype(int)
+    def _drawn_kinds(self, log_weights: Array) -> Array:
+        """Chains x people, in proportion to the weights along the last axis (the Gumbel-max method)."""
+        return (log_weights + self.random.gumbel(size=log_weights.shape)).argmax(axis=2)
 
     def _accepted(self, gain: Array) -> Array:
         return gain > -self.random.exponential(size=gain.shape)
@@ -104,7 +105,8 @@ class Chains:
 
     def _logliks(self, people: Array) -> Array:
         """Chains x people x kinds, and minus infinity where there is none."""
-        found = np.empty((2, *people.shape[:2]))
+        found = np.empty((len(KINDS), *people.shape[:2]))
+        found[OUTLIER] = self.study.as_outlier
         for likelihood, columns, out in zip(self.study.likelihoods, self.columns, found):
             _evaluate(likelihood.kernel.address, self.study.fields, np.ascontiguousarray(people[..., columns]), out)
         return found.transpose(1, 2, 0)
@@ -119,12 +121,6 @@ class Chains:
         self.people = np.where(accepted[..., None], people, self.people)
         self.logliks = np.where(accepted[..., None], logliks, self.logliks)
 
-    def _log_odds(self) -> Array:
-        return np.log(self.share / (1 - self.share))[:, None]
-
-    def _not_learning(self) -> Array:
-        return expit(self._log_odds() + self.logliks[..., NON_LEARNER] - self.logliks[..., LEARNER])
-
     def _people_near_sites(self) -> None:
         """Propose each person's kind and z values together, from their posterior under the sites.
 
@@ -133,8 +129,7 @@ class Chains:
         root = np.linalg.inv(np.linalg.cholesky(self.sites.precision + self.precision[:, None, None])).mT
         centre = times(root.mT, self.sites.natural + times(self.precision, self.mean)[:, None, None])
         evidence = self.sites.constant + dot(centre, centre) / 2 + np.log(np.einsum("...ii->...i", root)).sum(axis=3)
-        not_learning = expit(self._log_odds() + evidence[..., NON_LEARNER] - evidence[..., LEARNER])
-        kind = self._bernoulli(not_learning)
+        kind = self._drawn_kinds(np.log(self.shares) + evidence)
         people = times(_of_kind(root, kind), _of_kind(centre, kind) + self.random.normal(size=self.people.shape))
         logliks = self._logliks(people)
         gain = self._excess(kind, people, logliks) - self._excess(self.kind, self.people, self.logliks)
@@ -155,19 +150,20 @@ class Chains:
         root = _root_among(moves, self.precision)
         to_centre = (self.mean[:, None] - self.people) @ self.precision @ root
         people = self.people + (to_centre + self.random.normal(size=self.people.shape)) @ root.mT
-        logliks, odds = self._logliks(people), self._log_odds()
-        new, old = (np.logaddexp(each[..., LEARNER], odds + each[..., NON_LEARNER]) for each in (logliks, self.logliks))
+        logliks, log_shares = self._logliks(people), np.log(self.shares)
+        new, old = (np.logaddexp.reduce(log_shares + each, axis=2) for each in (logliks, self.logliks))
         self._take(self._accepted(new - old), self.kind, people, logliks)
-        self.kind = self._bernoulli(self._not_learning())
+        self.kind = self._drawn_kinds(log_shares + self.logliks)
 
     def _some_parameters(self) -> Array:
         """Chains x parameters: a random choice of at least one."""
         lots = self.random.random(self.mean.shape)
         return lots <= np.maximum(lots.min(axis=1, keepdims=True), MOVING)
 
-    def _drawn_share(self) -> Array:
-        non_learners, learners = self.kind.sum(axis=1), (1 - self.kind).sum(axis=1)
-        return self.random.beta(PRIOR_PEOPLE * PRIOR_SHARE + non_learners, PRIOR_PEOPLE * (1 - PRIOR_SHARE) + learners)
+    def _drawn_shares(self) -> Array:
+        counts = np.eye(len(KINDS))[self.kind].sum(axis=1, keepdims=True)
+        gammas = self.random.gamma(PRIOR_PEOPLE * patterns(1).prior + counts)
+        return gammas / gammas.sum(axis=2, keepdims=True)
 
     def _draw_mean(self) -> Array:
         """A t prior is a normal one with a hidden precision. Draw those, which are returned, and then the means."""

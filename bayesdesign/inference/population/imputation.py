@@ -43,9 +43,10 @@ def of_learners(fitted: PopulationFit, quantities: Sequence[Function]) -> Impute
     A person counts if they learn in some session. A session in which they do not is filled in, as a missed one is.
     """
     marginal, scoring = fitted.marginal, fitted.scoring
-    chances = np.maximum(marginal.probabilities[:, :-1], np.finfo(float).tiny)
+    counted = slice(marginal.patterns.with_learning)
+    chances = np.maximum(marginal.probabilities[:, counted], np.finfo(float).tiny)
     weights = chances.sum(axis=1)
-    of_chances = chances[:, :, None] * scoring.of_log_probabilities[:, :-1]
+    of_chances = chances[:, :, None] * scoring.of_log_probabilities[:, counted]
     by_pattern = [_under_pattern(fitted, quantities, pattern) for pattern in range(chances.shape[1])]
     means, covariances, sensitivities = (np.stack(each, axis=1) for each in zip(*by_pattern))
     given_learning = chances / weights[:, None]

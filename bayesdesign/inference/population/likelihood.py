@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from bayesdesign import jit
-from bayesdesign.engine.compiled import Compiled, Derived, compile_model
+from bayesdesign.engine.compiled import Compiled, Derived, compile_model, first_trial
+from bayesdesign.engine.equations import answered
 from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
 from bayesdesign.engine.lanes import LANES
@@ -22,14 +23,15 @@ from bayesdesign.engine.symbols import Node, substitute
 from bayesdesign.engine.traced import Traced, value_of
 from bayesdesign.errors import InputError
 from bayesdesign.inference.links import Link, ProbitLink
-from bayesdesign.inference.point import Optimiser, optimiser
+from bayesdesign.inference.point import Minima, Optimiser, optimiser
 from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import concave, times
+from bayesdesign.inference.population.small_matrices import concave, outer, times
 from bayesdesign.model.model import Model
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.trials import Array, Task
 
 FARTHEST_START = 6.0  # the largest z value, since a mode on a bound has none
+IMPOSSIBLE = -float(np.finfo(np.float32).max)  # a log-likelihood of minus infinity that arithmetic leaves finite
 
 
 @dataclass(frozen=True)
@@ -66,8 +68,10 @@ class Likelihood:
     scales: dict[str, ZScale]  # of the free parameters
     kernel: Kernel
     mode: Optimiser
+    log_prior_mass: float  # the constant that the objective of ``mode`` leaves out
     derive: Derived
     non_learner: "Likelihood | None" = None  # its free parameters are those of ours that a non-learner still has
+    guesses: bool = False  # whether every option is equally likely, whatever the parameters
 
     @classmethod
     def of(cls, model: Model, task: Task, link: type[Link] = ProbitLink) -> "Likelihood":
@@ -89,22 +93,27 @@ class Likelihood:
             parameters[:, column] = values
         return self.derive(parameters)
 
-    def first_sites(self, fields: Array) -> tuple[Sites, Array]:
-        """A rough site at each data set's posterior mode, and which data sets have a finite likelihood."""
-        modes, size = self.mode(fields), len(self.scales)
-        found = modes.parameters[:, self.mode.inputs]
-        rows, columns = np.tril_indices(size)
-        curvature = np.zeros((len(fields), size, size))
-        curvature[:, rows, columns] = curvature[:, columns, rows] = modes.curvature
-        z, slopes = np.empty_like(found), np.empty_like(found)
+    def z(self, free: Array) -> Array:
+        """Rows of the free parameters as rows of z values."""
+        z = np.empty_like(free)
         for j, scale in enumerate(self.scales.values()):
-            z[:, j] = scale.z(found[:, j], FARTHEST_START)
+            z[:, j] = scale.z(free[:, j], FARTHEST_START)
+        return np.nan_to_num(z)
+
+    def first_sites(self, fields: Array, modes: Minima) -> tuple[Sites, Array]:
+        """A rough site at each data set's posterior mode, and which data sets have a finite likelihood."""
+        z = self.z(modes.parameters[:, self.mode.inputs])
+        slopes = np.empty_like(z)
+        for j, scale in enumerate(self.scales.values()):
             slopes[:, j] = (scale.value(z[:, j] + 1e-4) - scale.value(z[:, j] - 1e-4)) / 2e-4
-        precision = concave(np.nan_to_num(curvature * slopes[:, :, None] * slopes[:, None, :], posinf=0, neginf=0))
-        z = np.nan_to_num(z)
-        natural = times(precision, z)
-        peak = self.around(fields, z, np.zeros_like(precision), np.zeros((size, LANES)))[:, 0]
+        precision = concave(np.nan_to_num(modes.curvatures() * outer(slopes, slopes), posinf=0, neginf=0))
+        natural, peak = times(precision, z), self.at(fields, z)
         return Sites(precision, natural, peak - (natural * z).sum(axis=1) / 2), np.isfinite(modes.value + peak)
+
+    def at(self, fields: Array, z: Array) -> Array:
+        """Each data set's log-likelihood at its own z values."""
+        size = z.shape[1]
+        return self.around(fields, z, np.zeros((len(z), size, size)), np.zeros((size, LANES)))[:, 0]
 
     def around(self, fields: Array, means: Array, roots: Array, nodes: Array) -> Array:
         """Data sets x nodes: the log-likelihood at ``mean + root @ node``, or minus infinity where it has none."""
@@ -118,7 +127,17 @@ def _with_non_learner(compiled: Compiled, fitting: tuple[Prior, ...], link: type
     kept = compiled.non_learner.response_parameters
     fewer = [prior if name in kept else _at_median(prior) for name, prior in zip(compiled.names, fitting)]
     non_learner = _likelihood(compiled.non_learner, tuple(fewer), link)
+    non_learner = replace(non_learner, guesses=_guesses(compiled.non_learner, fitting))
     return replace(_likelihood(compiled, fitting, link), non_learner=non_learner)
+
+
+def _guesses(compiled: Compiled, fitting: tuple[Prior, ...]) -> bool:
+    """A response may have preferences of its own. They are sought away from the priors' middle, where they are 0."""
+    if not compiled.task.options or compiled.equations.response.memory:
+        return False
+    parameters = np.array([[prior.quantile(0.7) for prior in fitting]])
+    chances = compiled.expected(parameters, first_trial(answered(compiled.structure, compiled.task)))
+    return bool(np.allclose(chances, 1 / compiled.task.options))
 
 
 def _at_median(prior: Prior) -> Prior:
@@ -139,7 +158,8 @@ def _likelihood(compiled: Compiled, fitting: tuple[Prior, ...], link: type[Link]
     steps = [Switch(step.selector, [by_z(case) for case in step.cases]) for step in loop.steps]
     kernel = compiled.kernel(Loop(by_z(loop.initial), steps, results=substitute(loop.results, leaves)), LANES)
     mode = optimiser(compiled, fitting, with_priors=True, quick=True)
-    return Likelihood(compiled.layout, compiled.quantities, scales, kernel, mode, compiled.derive)
+    log_prior_mass = sum(priors[name].log_mass for name in scales)
+    return Likelihood(compiled.layout, compiled.quantities, scales, kernel, mode, log_prior_mass, compiled.derive)
 
 
 @jit.compiled

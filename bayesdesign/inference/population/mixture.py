@@ -5,8 +5,9 @@ For a person with the predictors x in the group g,
     z ~ Normal(x @ means, covariances[g])
     P(pattern) = softmax(features @ (x @ logits))
 
-z holds their z values in all sessions. A *pattern* says in which sessions they do not learn, so with one session this
-is a logistic regression of being a non-learner. In such a session, z matters only through the response's parameters.
+z holds their z values in all sessions. A *pattern* says in which sessions they do not learn, and whether they are then
+an outlier (``outliers.py``). So with one session this is a logistic regression of a person's *kind*. A non-learner's z
+matters only through the response's parameters, and an outlier's does not matter.
 """
 
 from dataclasses import dataclass
@@ -21,7 +22,9 @@ from bayesdesign.model.trials import Array
 
 MEANS_PRECISION = 0.25  # their prior is twice as wide as one person's, and only settles what the data leave open
 PRIOR_PEOPLE, PRIOR_SHARE = 5.0, 0.1  # a group's share has a prior worth so many people, of whom so many do not learn
+PRIOR_OUTLYING = 0.2  # the share of those who are outliers
 FIRST_VARIANCE = 0.25
+KINDS = LEARNER, NON_LEARNER, OUTLIER = range(3)
 
 
 @dataclass(frozen=True)
@@ -52,23 +55,35 @@ class Predictors:
 
 
 class Patterns(NamedTuple):
-    """The ways of not learning in some sessions. The first is to learn in all, and the last in none."""
+    """The ways of not learning in some sessions. The first is to learn in all."""
 
-    not_learning: Array  # patterns x sessions, of 0 and 1
-    features: Array  # those, and with several sessions the number of pairs of them, so that they can go together
+    kinds: Array  # patterns x sessions
+    features: Array  # where they do not learn; in how many pairs of sessions, so that those can go together; outlying
     prior: Array  # how the prior's people divide among the patterns
+
+    @property
+    def not_learning(self) -> Array:
+        """Patterns x sessions, of 0 and 1."""
+        return np.minimum(self.kinds, 1)
+
+    @property
+    def with_learning(self) -> int:
+        """How many have a session with learning. They come before the two that have none."""
+        return len(self.kinds) - 2
 
 
 @cache
 def patterns(sessions: int) -> Patterns:
     """All of them. In the prior, half of the non-learners learn in no session."""
-    not_learning = np.array(list(product((0, 1), repeat=sessions)))
+    none, *some = np.array(list(product((0, 1), repeat=sessions)))
+    kinds = np.array([none, *(kind * where for where in some for kind in (NON_LEARNER, OUTLIER))])
+    not_learning, outlying = kinds != LEARNER, (kinds == OUTLIER).any(axis=1)
     count = not_learning.sum(axis=1)
-    features = np.column_stack([not_learning, count * (count - 1) / 2]) if sessions > 1 else not_learning
-    prior = np.full(len(count), PRIOR_SHARE / 2 / (len(count) - 1))
+    pairs = [count * (count - 1) / 2] if sessions > 1 else []
+    prior = PRIOR_SHARE / 2 * (1 / len(some) + (count == sessions))
+    prior *= np.where(outlying, PRIOR_OUTLYING, 1 - PRIOR_OUTLYING)
     prior[0] = 1 - PRIOR_SHARE
-    prior[-1] += PRIOR_SHARE / 2
-    return Patterns(not_learning, features.astype(float), prior)
+    return Patterns(kinds, np.column_stack([not_learning, *pairs, outlying]).astype(float), prior)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import numpy as np
 from bayesdesign.inference.fits import Fits, Flag
 from bayesdesign.inference.population.fit import FINER, fit_population
 from bayesdesign.inference.population.likelihood import Likelihood
-from bayesdesign.inference.population.mixture import Predictors
-from bayesdesign.inference.population.study import LEARNER, NON_LEARNER, StudySites
+from bayesdesign.inference.population.mixture import LEARNER, NON_LEARNER, Predictors
+from bayesdesign.inference.population.study import StudySites
 from bayesdesign.model.trials import Array, Trials
 
 _OF_A_MAXIMUM = np.uint16(Flag.at_bound | Flag.unconverged | Flag.unidentified)
@@ -35,11 +35,11 @@ def pooled(separate: Fits, likelihood: Likelihood, trials: Trials, usable: Array
     fitted = fit_population(StudySites.of(likelihood, [trials], (usable & separate.ok)[None]), predictors)
     if fitted is None or not fitted.converged:
         return Pooled(fits, np.empty((0, 0, len(separate.names))), np.empty((0, 0)))
-    study, chances = fitted.study, fitted.marginal.probabilities
+    study, chances = fitted.study, fitted.marginal.not_learning
     learning = study.tilted(fitted.marginal, LEARNER, FINER)
     means, covariances = study.normal_posteriors(fitted.marginal, NON_LEARNER)
     not_learning = means[:, None] + (np.linalg.cholesky(covariances) @ learning.placed.rule.points).mT
-    weights = np.hstack([chances[:, :1] * learning.weights, chances[:, 1:] * np.exp(learning.placed.rule.log_weights)])
+    weights = np.hstack([(1 - chances) * learning.weights, chances * np.exp(learning.placed.rule.log_weights)])
     points = np.concatenate([learning.placed.points(), not_learning], axis=1)
     values = likelihood.values(points.reshape(-1, study.size)).reshape(*weights.shape, -1)
 

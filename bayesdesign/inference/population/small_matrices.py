@@ -3,6 +3,8 @@
 NumPy calls LAPACK once for each matrix, which takes ten times as long as the arithmetic. So the dear ones are compiled.
 """
 
+import math
+
 import numpy as np
 
 from bayesdesign import jit
@@ -27,7 +29,7 @@ def outer(first: Array, second: Array) -> Array:
 def inverted(matrices: Array) -> tuple[Array, Array]:
     """The inverses, and the logs of the absolute determinants. A singular matrix gives numbers that are not finite."""
     inverses, size = np.array(matrices, order="C"), matrices.shape[-1]
-    log_determinants = _invert(inverses.reshape(-1, size, size))
+    log_determinants = _invert(inverses.reshape(math.prod(matrices.shape[:-2]), size, size))
     return inverses, log_determinants.reshape(matrices.shape[:-2])
 
 

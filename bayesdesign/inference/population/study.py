@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from bayesdesign.inference.population.likelihood import Likelihood
+from bayesdesign.inference.population.likelihood import IMPOSSIBLE, Likelihood
 from bayesdesign.inference.population.marginal import Marginal
-from bayesdesign.inference.population.mixture import patterns
+from bayesdesign.inference.population.mixture import KINDS, LEARNER, OUTLIER, patterns
 from bayesdesign.inference.population.moments import Tilted
 from bayesdesign.inference.population.nodes import PlacedNodes, fewest_nodes, nodes, rotations
+from bayesdesign.inference.population.outliers import Outliers
 from bayesdesign.inference.population.sites import Sites
 from bayesdesign.model.trials import Array, Trials
 
-LEARNER, NON_LEARNER = 0, 1
 SLACK = 0.2  # the share of the population's precision that a site with a negative precision may take away
 
 
@@ -26,6 +26,8 @@ class StudySites:
 
     likelihoods: tuple[Likelihood, Likelihood]  # of a learner and of a non-learner
     sites: tuple[Sites, ...]  # likewise
+    outliers: Outliers
+    as_outlier: Array  # each data set's log evidence, which is its whole site
     fields: Array
     person: Array  # each data set's, counted over the people who have any
     session: Array
@@ -45,15 +47,18 @@ class StudySites:
         fields = np.concatenate([likelihood.layout.pack(trials.padded_to(length)) for trials in sessions])
         rows = np.flatnonzero(usable)
         fields = fields if usable.all() else fields[rows]
-        learner, finite = likelihood.first_sites(fields)
+        learner, finite = likelihood.first_sites(fields, likelihood.mode(fields))
         fields, rows = fields if finite.all() else fields[finite], rows[finite]
-        non_learner, possible = likelihood.non_learner.first_sites(fields)
-        non_learner.constant[~possible] = -np.finfo(np.float32).max
+        modes = likelihood.non_learner.mode(fields)
+        non_learner, possible = likelihood.non_learner.first_sites(fields, modes)
+        non_learner.constant[~possible] = IMPOSSIBLE
         session, offered = np.divmod(rows, usable.shape[1])
         people, person = np.unique(offered, return_inverse=True)
         sites = (learner.only(finite), non_learner)
         rank = np.argsort(np.argsort(sites[LEARNER].constant))
-        return cls((likelihood, likelihood.non_learner), sites, fields, person, session, len(usable), people, rank)
+        likelihoods, outliers = (likelihood, likelihood.non_learner), Outliers.of(likelihood.non_learner, fields, modes)
+        as_outlier = outliers.log_evidence(np.ones(len(fields)))
+        return cls(likelihoods, sites, outliers, as_outlier, fields, person, session, len(usable), people, rank)
 
     @property
     def likelihood(self) -> Likelihood:
@@ -72,20 +77,21 @@ class StudySites:
 
     def by_pattern(self) -> Sites:
         """People x patterns: a person's site over all their sessions."""
-        start, size = (len(self.people), self.sessions, 2), self.size
+        start, size = (len(self.people), self.sessions, len(KINDS)), self.size
         precision, natural, constant = np.zeros((*start, size, size)), np.zeros((*start, size)), np.zeros(start)
         for kind, sites in enumerate(self.sites):
             place, selector = (self.person, self.session, kind), self.selector(kind)
             precision[place] = selector.T @ sites.precision @ selector
             natural[place], constant[place] = sites.natural @ selector, sites.constant
-        chosen = (slice(None), np.arange(self.sessions), patterns(self.sessions).not_learning)
+        constant[self.person, self.session, OUTLIER] = self.as_outlier
+        chosen = (slice(None), np.arange(self.sessions), patterns(self.sessions).kinds)
         joint = natural[chosen].reshape(len(self.people), -1, self.sessions * size)
         on_diagonal = precision[chosen][:, :, :, :, None, :] * np.eye(self.sessions)[:, None, :, None]
         return Sites(on_diagonal.reshape(*joint.shape, -1), joint, constant[chosen].sum(axis=2))
 
     def normal_posteriors(self, marginal: Marginal, kind: int) -> tuple[Array, Array]:
         """Each data set's posterior mean and covariance, if it is a learner's, or a non-learner's."""
-        suits = marginal.patterns.not_learning.T[self.session] == kind
+        suits = marginal.patterns.kinds.T[self.session] == kind
         chances = suits * np.maximum(marginal.probabilities[self.person], np.finfo(float).tiny)
         chances /= chances.sum(axis=1, keepdims=True)
         shape = (*marginal.probabilities.shape, self.sessions, self.size)
@@ -119,4 +125,5 @@ class StudySites:
             if likelihood.scales:  # without a parameter, the site is exact
                 tilted = self.tilted(marginal, kind, fineness)
                 sites[kind], placed[kind] = tilted.matching_sites(self._slack(marginal, kind), share), tilted.placed
-        return replace(self, sites=tuple(sites), placed=tuple(placed))
+        as_outlier = self.outliers.log_evidence(marginal.not_learning[self.person, self.session])
+        return replace(self, sites=tuple(sites), as_outlier=as_outlier, placed=tuple(placed))
