@@ -162,7 +162,7 @@ def methods_sentences(result: EvaluationRecord, solution: Solution) -> Iterator[
         f"{exact(max(values))}, and regressed the probit of the power on {scale}."
     )
     if first := solution.corrected_from:
-        yield f"A first answer of {size_phrase(first)} fell short on new simulations, and was corrected once."
+        yield f"A first answer of {size_phrase(first)} was contradicted by new simulations, and was corrected."
     if solution.failures:
         yield f"No {unknown} could be recommended, because of {listed(each.goal for each in solution.failures)}."
     else:

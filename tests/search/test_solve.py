@@ -136,15 +136,18 @@ def test_notation_is_resized_in_proportion():
 
 
 @pytest.mark.slow
-def test_a_size_that_falls_short_on_new_simulations_is_corrected_once(monkeypatch):
-    def too_hopeful(found):
-        return powers.Power(counted=found.value**0.4, smoothed=found.smoothed**0.4)
+@pytest.mark.parametrize("misleading_d", [0.65, 1.0])
+def test_a_size_that_new_simulations_contradict_is_corrected_in_either_direction(monkeypatch, misleading_d):
+    def misleading(self, size, at, studies):
+        power = powers.Power(counted=t_power(misleading_d, at / 2, at / 2))
+        return powers.Point(at=at, studies=studies // 4, goals={"g": power})
 
-    monkeypatch.setattr(powers, "_power", too_hopeful)
-    result = solved(CLEAR, {"g": two_groups(1)}, 400)
-    solution = result["solution"]
-    assert result.designs["d"]["g"]["people"]["recruited"] > solution["corrected_from"]["participants"]
-    assert (solution["participants"] is None) == (solution["goals"]["g"]["interval"][1] < 0.9)
+    monkeypatch.setattr(powers.PowerSimulator, "point", misleading)
+    result = solved(CLEAR, {"g": two_groups(0.8)}, 400)
+    exact = 2 * optimize.brentq(lambda n: t_power(0.8, n, n) - 0.9, 5, 100)
+    first, last = result["solution"]["corrected_from"]["participants"], result["solution"]["participants"]
+    assert abs(last - exact) < abs(first - exact) / 2 and result.designs["d"]["g"]["people"]["recruited"] == last
+    assert f"A first answer of {first} people" in prose(result.page.methods)
 
 
 def test_no_size_finds_an_effect_that_is_not_there():

@@ -15,6 +15,7 @@ from bayesdesign.analysis.rules import DECISIONS, BayesFactor, Equivalence, Prec
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.errors import under
 from bayesdesign.goals.base import power
+from bayesdesign.goals.base.control_variates import controlled
 from bayesdesign.goals.base.declared import DeclaredStudy
 from bayesdesign.goals.base.effect_goal import Sign
 from bayesdesign.goals.base.evaluator import GoalInputs, Samples, SurrogateObjective
@@ -83,8 +84,17 @@ class HypothesisEvaluator(PlanEvaluator):
         """Whether it succeeds in each simulated study."""
         return self.succeeds(self.plan.decide(self.statistics(samples)[0]))
 
+    def _analysed(self, samples: Samples) -> list[AnalysedStudy]:
+        """The declared studies."""
+        return samples.studies[self._studies[0]]
+
+    @property
+    def _effects_vary(self) -> bool:
+        """Between studies, as under a pilot's uncertainty."""
+        return any(cohort.assured for cohort, _ in self.study.cells)
+
     def _extrapolation(self, found: Sequence[Statistics]) -> Extrapolation | None:
-        return Extrapolation.of(self.plan, found, any(cohort.assured for cohort, _ in self.study.cells))
+        return Extrapolation.of(self.plan, found, self._effects_vary)
 
     def _extrapolated(self, line: Extrapolation, **changes: Any) -> float:
         return line.defined * float(self.succeeds(line.decide(**changes)).mean())
@@ -93,6 +103,25 @@ class HypothesisEvaluator(PlanEvaluator):
         value, line = float(self.succeeds(self.plan.decide(real)).mean()), self._extrapolation(real)
         smoothed = self._extrapolated(line, studies=4096) if line else value
         return SurrogateObjective(value, smoothed, math.sqrt(value * (1 - value)))
+
+    def controlled_power(self, samples: Samples) -> tuple[float, float] | None:
+        """A more precise smoothed power, with the share of the statistic's variance that its control explains.
+
+        There is none unless the test is of means whose true values are known, and are the same in every study.
+        """
+        effect, analysed = self.hypothesis.effect, self._analysed(samples)
+        is_of_means = effect.terms == 1 and not effect.covariate and not isinstance(self.hypothesis.rule, Precision)
+        if (
+            not is_of_means
+            or self.hypothesis.responses
+            or self._effects_vary
+            or any(each.excluded for each in analysed)
+        ):
+            return None
+        real, perfect = self.statistics(samples)[0], by_test(self.tests, [each.if_perfect for each in analysed])
+        true_value = effect.null + self.declared.true_effect(effect)
+        real[self.number], explained = controlled(real[self.number], perfect[self.number], true_value)
+        return self.smoothed_power(real).smoothed, explained
 
     def _outcomes(self, decided: Decided) -> Outcomes:
         sizes, last = np.array(self.declared.settings.look_sizes), decided.last_look
@@ -106,8 +135,7 @@ class HypothesisEvaluator(PlanEvaluator):
         )
 
     def result(self, samples: Samples) -> HypothesisPower:
-        hypothesis, settings = self.hypothesis, self.declared.settings
-        analysed: list[AnalysedStudy] = samples.studies[self._studies[0]]
+        hypothesis, settings, analysed = self.hypothesis, self.declared.settings, self._analysed(samples)
         real, *null = self.statistics(samples)
         perfect = by_test(self.tests, [each.if_perfect for each in analysed])
         self.require_statistic(real)

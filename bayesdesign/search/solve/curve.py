@@ -25,7 +25,8 @@ USUAL_SLOPE, SLOPE_SPREAD = 3.0, 1.2  # a log-normal prior. A t test at the 0.05
 BEND = 0.7  # the SD of the line's relative error, per unit of log(x / x0)
 FARTHEST = 5.0  # the probit past which a smoothed power says no more
 BEYOND = 4.0  # how many times past its limits x0 is looked for
-DISAGREEMENT = 3.0  # in standard errors: where smoothed powers are given up for the counted ones
+DISAGREEMENT = 1.4  # in half-widths of the counts' interval, which makes it one of 99.4%
+LEAST_VARIANCE = 0.2  # of one study's probit, since no statistic is exactly normal
 
 
 class Crossing(NamedTuple):
@@ -52,22 +53,16 @@ def _counted(shares: Array, studies: Array) -> _Probits:
     return _Probits(z, shares * (1 - shares) / stats.norm.pdf(z) ** 2 / studies, -ndtri(0.5 / studies))
 
 
-def _smoothed(shares: Array, studies: Array) -> _Probits:
-    """Each is a mean over an SD, so it has the variance of Cohen's d."""
+def _smoothed(powers: Sequence[Power], studies: Array, counted: _Probits) -> _Probits:
+    """A point without a smoothed power keeps its count.
+
+    Each probit is a mean over an SD, so it has the variance of Cohen's d, less what a control variate explains of each.
+    """
+    shares = np.array([each.smoothed for each in powers], float)
+    explained = np.array([each.explained or 0 for each in powers])
     z = np.clip(ndtri(shares), -FARTHEST, FARTHEST)
-    return _Probits(z, (1 + z * z / 2) / studies, np.full(len(z), FARTHEST))
-
-
-def _probits(powers: Sequence[Power], studies: Array) -> _Probits:
-    """Smoothing assumes normal statistics. It is used unless the counts refute it, by Hausman's (1978) test."""
-    counted = np.array([each.counted for each in powers])
-    if any(each.smoothed is None for each in powers):
-        return _counted(counted, studies)
-    shares = np.array([each.smoothed for each in powers])
-    smoothed = _smoothed(shares, studies)
-    variance = shares * (1 - shares) / studies - stats.norm.pdf(smoothed.z) ** 2 * smoothed.variance
-    is_refuted = (studies @ (counted - shares)) ** 2 > DISAGREEMENT**2 * (studies**2 @ variance + 1)
-    return _counted(counted, studies) if is_refuted else smoothed
+    variance = np.maximum(1 - explained + (1 - explained**2) * z * z / 2, LEAST_VARIANCE) / studies
+    return _Probits(*np.where(np.isnan(shares), counted, [z, variance, np.full(len(z), FARTHEST)]))
 
 
 def crossing(
@@ -78,13 +73,27 @@ def crossing(
     limits: tuple[float, float],
     levels_off: bool,
 ) -> Crossing:
-    """From the power at each x, in so many studies. The result can lie outside the limits of x."""
-    z, variance, bound = _probits(powers, np.array(studies, float))
+    """From the power at each x, in so many studies. The result can lie outside the limits of x.
+
+    Smoothing assumes normal statistics, so it is given up if the counts alone clearly put the crossing elsewhere.
+    """
+    sizes = np.array(studies, float)
+    counted = _counted(np.array([each.counted for each in powers]), sizes)
+    by_counts = _fitted(x, counted, target, limits, levels_off)
+    smoothed = _fitted(x, _smoothed(powers, sizes, counted), target, limits, levels_off)
+    lowest, highest = by_counts.x * (np.array([by_counts.low, by_counts.high]) / by_counts.x) ** DISAGREEMENT
+    return smoothed if lowest <= smoothed.x <= highest else by_counts
+
+
+def _fitted(
+    x: Sequence[float], probits: _Probits, target: float, limits: tuple[float, float], levels_off: bool
+) -> Crossing:
+    z, variance, bound = probits
     aim, prior_scores = ndtri(target), np.linspace(-3.5, 3.5, 57)
     slopes = USUAL_SLOPE * np.exp(SLOPE_SPREAD * prior_scores)
     ends = np.log([limits[0] / BEYOND, limits[1] * BEYOND])
     for _ in range(2):  # over the whole range, and then where x0 is likely
-        log_roots, width = np.linspace(ends[0], ends[1], 300, retstep=True)
+        log_roots, width = np.linspace(ends[0], ends[1], 150, retstep=True)
         distance = np.log(x) - log_roots[:, None, None]  # roots x slopes x points
         growth = distance if levels_off else np.expm1(distance)
         line = np.clip(aim + slopes[:, None] * growth, -bound, bound)

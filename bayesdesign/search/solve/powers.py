@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from bayesdesign.errors import under
-from bayesdesign.goals.base.evaluator import SurrogateObjective
+from bayesdesign.goals.base.evaluator import Evaluator, Samples
+from bayesdesign.goals.base.hypothesis_evaluator import HypothesisEvaluator
 from bayesdesign.goals.base.results import GoalResult
 from bayesdesign.model.draws import seed_for
 from bayesdesign.record import plain
@@ -13,9 +14,14 @@ from bayesdesign.simulation.context import Document, RunContext
 from bayesdesign.simulation.evaluate import remembered_results, simulated_samples
 
 
-def _power(found: SurrogateObjective) -> Power:
+def _power(evaluator: Evaluator, samples: Samples) -> Power:
     """Model selection's stand-in is a softened count, and no estimate of its accuracy."""
-    return Power(counted=found.weakest[0]) if found.weakest else Power(counted=found.value, smoothed=found.smoothed)
+    found = evaluator.surrogate_objective(samples)
+    if found.weakest:
+        return Power(counted=found.weakest[0])
+    controlled = evaluator.controlled_power(samples) if isinstance(evaluator, HypothesisEvaluator) else None
+    smoothed, explained = controlled or (found.smoothed, None)
+    return Power(counted=found.value, smoothed=smoothed, explained=explained)
 
 
 def _words(size: StudySize) -> str:
@@ -51,7 +57,7 @@ class PowerSimulator:
             found = {}
             for name, evaluator in evaluators.items():
                 with under("goals", name):
-                    found[name] = _power(evaluator.surrogate_objective(samples))
+                    found[name] = _power(evaluator, samples)
             return plain(found)
 
         return Point(at=at, studies=studies, goals=self.context.checkpoints.remember(key, powers))

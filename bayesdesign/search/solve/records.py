@@ -15,6 +15,7 @@ class Power(Record):
 
     counted: float  # the share of studies that succeeded
     smoothed: float | None = None  # from the distribution of their statistics, which is more precise
+    explained: float | None = None  # the share of the statistics' variance that a control variate took out of that
 
 
 class Point(Record):
@@ -70,7 +71,7 @@ class Solution(StudySize):
     cost: float | None = None
     goals: dict[str, Share | Mean]  # on the reported simulations; for model selection, the weakest true model's
     joint: Estimate  # the chance that all solved goals succeed
-    corrected_from: StudySize | None = None  # a first answer, which fell short on new simulations
+    corrected_from: StudySize | None = None  # a first answer, which new simulations contradicted
     failures: list[Failure] | None = None
     points: list[Point]
     mixes: list[Mix] | None = None

@@ -1,7 +1,7 @@
 """Stochastic root finding: the smallest value of one unknown at which every goal reaches the power.
 
-A few small simulations find the neighbourhood. The rest of the budget goes to points on either side of the latest
-estimate, so that the answer depends little on the curve's shape.
+A few small simulations find the neighbourhood. Larger batches then go to points on either side of the latest
+estimate, so that the answer depends little on the curve's shape, until it is precise enough.
 """
 
 import math
@@ -19,8 +19,8 @@ LONGEST_STEP = 2.5
 NEAR = 1.3  # scouting ends when the next step would be shorter
 WIDEST_SIDE = 1.15
 SIDE = 0.25  # how far from the target the later points aim, in probits
-STAGES = ((0.08, 0), (0.12, -1), (0.2, 1), (0.2, -1), (0.2, 1), (0.2, -1))  # each one's share of the studies, and side
-ALWAYS_LEFT = 0.7  # the share of the budget that the stages get however much scouting took
+FEWEST_BATCHES, MOST_BATCHES = 5, 10
+PRECISION = 0.05  # the half-width of a size's 95% interval at which no more batches are needed, as a share of that size
 
 Measure = Callable[[float, int], Point]  # a value of the unknown and a number of studies -> the goals' powers
 
@@ -95,6 +95,12 @@ class Root(NamedTuple):
         return self.axis.value(max(each.low for each in found)), self.axis.value(max(each.high for each in found))
 
     @property
+    def is_precise(self) -> bool:
+        """Whether the interval is narrow enough. An effect's must be as narrow as that of the size which detects it."""
+        low, high = map(self.axis.x, self.interval)
+        return high / low <= 1 + PRECISION
+
+    @property
     def is_past_a_limit(self) -> bool:
         """Whether a limit has been tried, and the root clearly lies beyond it."""
         (low, high), axis, tried = self.interval, self.axis, [point.at for point in self.points]
@@ -106,28 +112,22 @@ class Root(NamedTuple):
         x = found.x * min(1 + SIDE / found.slope, WIDEST_SIDE) ** side
         return self.axis.usable(self.axis.value(min(max(x, last / LONGEST_STEP), last * LONGEST_STEP)))
 
-    def work(self, value: float) -> float:
-        """What a study at that value takes to simulate, in studies at the estimate."""
-        return value / self.next_value() if self.axis.is_size else 1.0
 
-
-def find_root(axis: Axis, measure: Measure, target: float, budget: float) -> Root:
-    """``budget`` is the work to spend, in studies of the size of the answer."""
+def find_root(axis: Axis, measure: Measure, target: float, studies: float) -> Root:
+    """After scouting it simulates at least so many studies, and up to twice as many while the answer is imprecise."""
     root = Root.of(axis, [measure(axis.usable(axis.start), SCOUT_STUDIES)], target)
 
-    def after_trying(value: float, studies: int) -> Root:
-        return Root.of(axis, [*root.points, measure(value, studies)], target)
+    def after_trying(value: float, count: int) -> Root:
+        return Root.of(axis, [*root.points, measure(value, count)], target)
 
     while len(root.points) < MOST_SCOUTS and not root.is_past_a_limit:
         value, last = root.next_value(), root.points[-1].at
         if value == last or (1 / NEAR < axis.x(value) / axis.x(last) < NEAR and value < axis.highest):
             break
         root = after_trying(value, SCOUT_STUDIES)
-    for stage, (share, side) in enumerate(STAGES):
-        if root.is_past_a_limit:
+    for batch in range(MOST_BATCHES):
+        if root.is_past_a_limit or (batch >= FEWEST_BATCHES and root.is_precise):
             break
-        value, to_come = root.next_value(side), sum(later for later, _ in STAGES[stage:])
-        spent = sum(point.studies * root.work(point.at) for point in root.points)
-        left = max(budget - spent, ALWAYS_LEFT * budget * to_come)
-        root = after_trying(value, max(round(left * share / to_come / root.work(value)), SCOUT_STUDIES))
+        side = (-1) ** batch if batch else 0
+        root = after_trying(root.next_value(side), max(round(studies / FEWEST_BATCHES), SCOUT_STUDIES))
     return root

@@ -14,14 +14,14 @@ from bayesdesign.search.solve.cheapest import cheapest_trials
 from bayesdesign.search.solve.powers import PowerSimulator
 from bayesdesign.search.solve.records import Failure, Mix, Point, Power, Reason, Solution, StudySize
 from bayesdesign.search.solve.request import design_to_solve, goals_to_solve
-from bayesdesign.search.solve.root import SCOUT_STUDIES, Axis, Root, find_root
+from bayesdesign.search.solve.root import PRECISION, SCOUT_STUDIES, Axis, Root, find_root
 from bayesdesign.search.solve.sizes import Resizable
 from bayesdesign.simulation.context import RunContext
 from bayesdesign.simulation.setup import StudySetup
 
-# In multiples of the scenario's simulations:
-BUDGET = 1.5
-ROUGH_BUDGET = 0.3  # for each number of trials that is priced
+ROUGH = 0.15  # the share of the scenario's simulations that each number of trials gets, when it is priced
+USUAL_EFFORT = 1.5  # what a root takes, in multiples of the fewest studies that it may
+CORRECTIONS = ("corrected report", "last report")  # the labels of their seeds
 USUAL_MIXES = 4
 
 Results = Mapping[str, GoalResult]
@@ -59,7 +59,7 @@ class Solver:
     @property
     def effort(self) -> float:
         """About how many times the scenario's simulations it will run, for the forecast."""
-        return BUDGET + USUAL_MIXES * ROUGH_BUDGET * bool(self.trials)
+        return USUAL_EFFORT * (1 + USUAL_MIXES * ROUGH * bool(self.trials))
 
     def run(self, context: RunContext, report: Report) -> Solution:
         """``report`` is last called with the study that the solution describes: the declared one if none will do."""
@@ -68,27 +68,30 @@ class Solver:
             answer = _Answer(StudySize(), None, report(self.study.setup, "report"))
             return self._solution(answer, self._ruled_out(answer))
         trials, mixes = self._cheapest_trials(simulator)
-        root = self._root(simulator, self.axis, trials, BUDGET)
+        root = self._root(simulator, self.axis, trials, 1)
         if root.value is None:
             answer = _Answer(StudySize(), root, report(self.study.setup, "report"))
             return self._solution(answer, self._out_of_reach(simulator, root, trials, answer.results), mixes)
-        size = self._size(root.value, trials)
-        answer, first = _Answer(size, root, report(self.study.at(size), "report")), None
-        is_only_short = {each.reason for each in self._ruled_out(answer)} == {"unconfirmed"}
-        if is_only_short and (corrected := self._corrected(root, answer.results)).value not in (None, root.value):
-            assert corrected.value is not None
-            first, size = size, self._size(corrected.value, trials)
-            answer = _Answer(size, corrected, report(self.study.at(size), "corrected report"))
-        return self._solution(answer, self._ruled_out(answer), mixes, first)
+        first = self._size(root.value, trials)
+        answer = _Answer(first, root, report(self.study.at(first), "report"))
+        for label in CORRECTIONS:
+            corrected = self._corrected(answer)
+            if corrected is None or corrected.value is None:
+                break
+            size = self._size(corrected.value, trials)
+            if size == answer.size:
+                break
+            answer = _Answer(size, corrected, report(self.study.at(size), label))
+        return self._solution(answer, self._ruled_out(answer), mixes, first if first != answer.size else None)
 
     def _size(self, value: float, trials: int | None) -> StudySize:
         return StudySize.model_validate({"trials": trials, self.axis.unknown: value})
 
-    def _root(self, simulator: PowerSimulator, axis: Axis, trials: int | None, budget: float) -> Root:
+    def _root(self, simulator: PowerSimulator, axis: Axis, trials: int | None, share: float) -> Root:
         def measure(value: float, studies: int) -> Point:
             return simulator.point(self._size(value, trials), value, studies)
 
-        return find_root(axis, measure, self.solve.power, budget * self.study.setup.scenario.simulations)
+        return find_root(axis, measure, self.solve.power, share * self.study.setup.scenario.simulations)
 
     def _cost(self, people: float | None, trials: int | None) -> float | None:
         if not (self.solve.cost and people and trials):
@@ -98,9 +101,7 @@ class Solver:
 
     def _cheapest_trials(self, simulator: PowerSimulator) -> tuple[int | None, list[Mix] | None]:
         def mix_at(trials: int, guess: int | None) -> Mix:
-            people = self._root(
-                simulator, replace(self.axis, start=guess or self.axis.start), trials, ROUGH_BUDGET
-            ).value
+            people = self._root(simulator, replace(self.axis, start=guess or self.axis.start), trials, ROUGH).value
             return Mix(trials=trials, participants=int(people) if people else None, cost=self._cost(people, trials))
 
         return cheapest_trials(self.trials, mix_at) if self.trials else (None, None)
@@ -108,13 +109,25 @@ class Solver:
     def _weakest(self, results: Results, name: str) -> Share | Mean:
         return validity.weakest_case(results[name], self.study.setup.scenario.goals[name])
 
-    def _corrected(self, root: Root, results: Results) -> Root:
-        """The estimate with the report's simulations added. Smoothing may have misled, so only counts are used."""
-        assert root.value is not None
-        reported = {name: Power(counted=self._weakest(results, name).number) for name in self.goals}
-        point = Point(at=root.value, studies=self.study.setup.scenario.simulations, goals=reported)
-        higher = replace(self.axis, lowest=self.axis.usable(root.value * 1.001))
-        return Root.of(higher, [*root.points, point], self.solve.power)
+    def _corrected(self, answer: _Answer) -> Root | None:
+        """The estimate with the report's simulations added, if they clearly miss the power on either side.
+
+        A size that fell short is not tried again. One with power to spare stays, unless a clearly smaller one will do.
+        """
+        root, target = answer.root, self.solve.power
+        assert root is not None and root.value is not None
+        powers = {name: self._weakest(answer.results, name) for name in self.goals}
+        is_short = any(each.high < target for each in powers.values())
+        is_ample = all(each.low > target for each in powers.values())
+        if not (is_short or is_ample) or any(each.reason != "unconfirmed" for each in self._ruled_out(answer)):
+            return None
+        counted = {name: Power(counted=each.number) for name, each in powers.items()}
+        point = Point(at=root.value, studies=self.study.setup.scenario.simulations, goals=counted)
+        if is_short:
+            larger = replace(root.axis, lowest=root.axis.usable(root.value * 1.001))
+            return Root.of(larger, [*root.points, point], target)
+        corrected = Root.of(root.axis, [*root.points, point], target)
+        return corrected if corrected.value and corrected.value < (1 - PRECISION) * root.value else None
 
     def _has_unclear_pilot(self) -> bool:
         """An evaluator whose effect is a pilot's has it as ``pilot_effect``, before anything is simulated."""
