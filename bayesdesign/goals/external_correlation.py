@@ -68,7 +68,7 @@ class ExternalCorrelation(EffectGoal):
             f"{exact(self.correlation)} {power.COMPASS}."
         )
         sides = power.sidedness(self.level, self.alternative, "a positive value", "a negative value")
-        if self.test == "hierarchical":
+        if self.is_hierarchical:
             yield from self.hierarchical_sentences(account, "the outside measure", sides)
         else:
             yield f"{'Spearman' if self.ranks else 'Pearson'}'s correlation was tested {sides}."

@@ -121,7 +121,7 @@ class GroupDifference(EffectGoal, InGroups, Scalable):
         effect = f"a difference in {self.parameter} between {between}"
         yield f"{account.subject} was the power to detect {effect} {power.COMPASS}."
         sides = power.sidedness(self.level, self.alternative, f"a higher mean in {first}", f"a lower mean in {first}")
-        if self.test == "hierarchical":
+        if self.is_hierarchical:
             yield from self.hierarchical_sentences(account, "the condition" if self.paired else "the group", sides)
         else:
             yield f"The estimates were compared by {_TESTS[bool(self.paired), self.ranks]}, {sides}."

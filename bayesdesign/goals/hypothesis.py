@@ -98,6 +98,10 @@ class HypothesisGoal(Signed):
         return super().lacks_sign and bool(can_be_reversed) and self.tested_effect().terms == 1
 
     @property
+    def is_hierarchical(self) -> bool:
+        return self.test == "hierarchical" and not self.responses
+
+    @property
     def uses_study(self) -> bool:
         return True
 

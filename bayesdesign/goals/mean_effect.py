@@ -49,7 +49,7 @@ class MeanEffect(EffectGoal, Scalable):
         effect = f"that {self.parameter} differs from {exact(self.against)}"
         yield f"{account.subject} was the power to detect, in {people(self.participants)}, {effect}."
         sides = power.sidedness(self.level, self.alternative, "a higher value", "a lower value")
-        if self.test == "hierarchical":
+        if self.is_hierarchical:
             yield from self.hierarchical_sentences(account, None, sides)
         else:
             test = "Wilcoxon's signed-rank test" if self.ranks else "a one-sample t test"

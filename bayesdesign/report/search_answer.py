@@ -77,6 +77,11 @@ def comparisons(result: EvaluationRecord, search: SearchRecord) -> Iterator[str]
                 yield Detail(f"For the optimised design against {row.design}, the {measure} is {with_interval(row)}.")
         if ahead := [row.design for row in rows if row.verdict == "worse"]:
             yield f"For {goal}, you are better off with {listed(ahead, 'or')} than with the optimised design."
+    if search.approximated and (simulations := result.scenario["simulations"]) < USUAL_SIMULATIONS:
+        yield (
+            f"Each design was scored on {counted(simulations, 'simulated study', 'simulated studies')}. For a figure "
+            f"that you report, run optimized.yaml with simulations: {USUAL_SIMULATIONS}."
+        )
 
 
 def requirements(result: EvaluationRecord, search: SearchRecord) -> Iterator[str]:

@@ -22,6 +22,8 @@ from bayesdesign.spec.study import Study
 
 OPTIMIZED = "optimized"
 OPTIMIZED_STAGES = "optimized_stages"
+USUAL_SIMULATIONS = 1000
+SIMULATIONS_AFTER_SEARCH = 200  # for a hierarchical test, whose power is then known to 7 points or better
 SIZES = ("trials", "outcomes", "cost")  # what a search can minimise besides goals
 
 
@@ -196,8 +198,8 @@ class Scenario(Spec):
     measurement: Measurement = Measurement()
     scale: Literal["auto", "as_written"] = "auto"
     """`as_written` plans without rescaling. Outcomes from -1 to 1 and priors stay as they are, and `neutral` is 0.5."""
-    simulations: Simulations = 1000
-    """The number of simulated studies behind each figure. Model selection runs so many per true model."""
+    simulations: Simulations = USUAL_SIMULATIONS
+    """Studies per figure, and per true model in model selection. A search on a hierarchical test may default to 200."""
     study: Study | None = None
     goals: dict[Name, AnyGoal] = Field(default_factory=dict)
     designs: dict[Name, Design] = Field(default_factory=dict)
@@ -235,6 +237,20 @@ class Scenario(Spec):
             for design in self.sweep.designs or ():
                 require_known("design", design, self.designs, ("sweep", "designs"))
         return self
+
+    @model_validator(mode="after")
+    def _fewer_simulations_by_default(self) -> Self:
+        """The test itself is far slower than what steers a search, so scoring the winner would be most of the run."""
+        if "simulations" in self.model_fields_set or not self._only_ranks_by_hierarchical_test:
+            return self
+        return self.model_copy(update={"simulations": SIMULATIONS_AFTER_SEARCH})
+
+    @property
+    def _only_ranks_by_hierarchical_test(self) -> bool:
+        """Whether a search aims at such a test, and no figure has to reach a stated value."""
+        if not self.search or self.search.require or self.solve or self.sweep:
+            return False
+        return any(goal.is_hierarchical for name, goal in self.goals.items() if name in self.search.weights)
 
     @property
     def most_participants(self) -> int:

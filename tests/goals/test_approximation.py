@@ -49,6 +49,21 @@ def test_it_replaces_only_a_hierarchical_test_of_the_true_model_that_need_reach_
         assert not approximated(intercepts() | {"goals": {"g": hypothesis("a - b", **other)}})
 
 
+def test_only_a_search_that_merely_ranks_by_a_hierarchical_test_has_fewer_simulations_by_default():
+    search = {"maximize": "g", "design": FREE_LENGTH}
+    searching = {key: value for key, value in intercepts().items() if key != "simulations"} | {"search": search}
+
+    def simulations(**changes):
+        return read_scenario(searching | changes).scenario.simulations
+
+    assert simulations() == 200
+    assert simulations(simulations=1000) == 1000
+    assert simulations(search=None) == 1000
+    assert simulations(search=search | {"require": {"g": {"min": 0.8}}}) == 1000
+    assert simulations(solve={"for": "participants", "power": 0.8}) == 1000
+    assert simulations(goals={"g": hypothesis("a - b", parameter="intercept", test="separate")}) == 1000
+
+
 def test_a_search_that_it_steers_is_reported_by_the_test_itself():
     means = ({"intercept": normal(mean, SPREAD)} for mean in (0, 0.15))
     goal = groups(*means, sizes=(10, 10), parameter="intercept", test="hierarchical")
@@ -56,4 +71,5 @@ def test_a_search_that_it_steers_is_reported_by_the_test_itself():
     scenario = intercepts() | {"study": None, "goals": {"g": goal}, "search": search, "simulations": 6}
     result = bd.run(scenario, out="out", workers=1)
     assert result["search"]["approximated"] == ["g"] and result.optimized["stages"][0]["trials"] > 30
+    assert "Each design was scored on 6 simulated studies" in result.answer
     assert bd.evaluate("out/optimized.yaml", workers=1).designs == result.designs

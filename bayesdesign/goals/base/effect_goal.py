@@ -94,12 +94,16 @@ class EffectGoal(Sided, OneQuantity):
             ranks=self.ranks,
         )
 
+    @property
+    def is_hierarchical(self) -> bool:
+        return self.test == "hierarchical"
+
     def nominal_rate(self) -> float:
         return self.level
 
     def by_test(self, measure: str) -> str:
         """A measure's name, which says so if the test is not the default one."""
-        return measure if self.test == "hierarchical" else f"{measure} from separate fits"
+        return measure if self.is_hierarchical else f"{measure} from separate fits"
 
     def hierarchical_sentences(self, account: Account[Any], predictor: str | None, sides: str) -> Iterator[str]:
         """The hierarchical model and its test. ``predictor`` is what the means depend on."""

@@ -84,6 +84,11 @@ class Goal(Spec):
         """Whether it takes its people from the scenario's study."""
         return False
 
+    @property
+    def is_hierarchical(self) -> bool:
+        """Whether it is a test that fits a population to every simulated study."""
+        return False
+
     def among(self, study: Study | None, goals: Mapping[str, "Goal"]) -> Self:
         """The goal as it stands in a scenario with this study and these goals. Most need neither."""
         return self

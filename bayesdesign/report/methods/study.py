@@ -55,7 +55,7 @@ def _effects(plan: PlannedStudy) -> Iterator[str]:
 
 
 def _analysis(plan: PlannedStudy) -> Iterator[str]:
-    if any(goal.test == "hierarchical" and not goal.responses for goal in plan.goals.values()):
+    if any(goal.is_hierarchical for goal in plan.goals.values()):
         yield (
             "Each study was analysed by one hierarchical model, fitted by marginal likelihood, in which people's "
             "parameters were jointly normal on the probit or log scale, and a share of people did not learn. Its tests "
