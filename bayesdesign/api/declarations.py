@@ -53,28 +53,26 @@ class Declarations:
     def added_to(self, fitted: Fitted, context: RunContext) -> Document:
         """The fit's findings, with the populations and their declarations. The fit gains any new posterior."""
         found, setup = fitted.document, self.dataset.settled(self.loaded.setup)
-        with context.progress.task("Sampling populations", len(self.files)) as advance:
-            for (model, group), file in self.files.items():
-                with_nuts = group is None and setup.scenario.analysis.uses_mcmc
-                by_nuts = partial(self._trace, model, fitted, context) if with_nuts else None
-                estimated = PilotFit(setup, model, self.dataset, self.source).estimate(group, by_nuts)
-                population, settings, posterior, not_learning = estimated
-                summary = found["models"][model]
-                declaration = self._declaration(model, settings, summary["fitting"])
-                declared = {"population": plain(population), "declaration": declaration}
-                if group is None:
-                    summary |= declared
-                    fitted.posteriors[model] = posterior
-                    found["fits"] = [
-                        fit.model_copy(update={"non_learner": not_learning.get(fit.participant)})
-                        if fit.model == model
-                        else fit
-                        for fit in found["fits"]
-                    ]
-                    found.setdefault("declarations", {})[model] = file
-                else:
-                    summary.setdefault("pilot_groups", {})[group] = declared | {"file": file}
-                advance(1)
+        for (model, group), file in self.files.items():
+            with_nuts = group is None and setup.scenario.analysis.uses_mcmc
+            by_nuts = partial(self._trace, model, fitted, context) if with_nuts else None
+            estimated = PilotFit(setup, model, self.dataset, self.source, context.progress).estimate(group, by_nuts)
+            population, settings, posterior, not_learning = estimated
+            summary = found["models"][model]
+            declaration = self._declaration(model, settings, summary["fitting"])
+            declared = {"population": plain(population), "declaration": declaration}
+            if group is None:
+                summary |= declared
+                fitted.posteriors[model] = posterior
+                found["fits"] = [
+                    fit.model_copy(update={"non_learner": not_learning.get(fit.participant)})
+                    if fit.model == model
+                    else fit
+                    for fit in found["fits"]
+                ]
+                found.setdefault("declarations", {})[model] = file
+            else:
+                summary.setdefault("pilot_groups", {})[group] = declared | {"file": file}
         return found
 
     def _trace(self, model: str, fitted: Fitted, context: RunContext, learners: Array) -> Any:

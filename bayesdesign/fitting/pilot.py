@@ -24,7 +24,7 @@ from bayesdesign.inference.population.study import StudySites
 from bayesdesign.model.draws import Draws, seed_for
 from bayesdesign.model.scale import Scale
 from bayesdesign.model.trials import Array
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.context import Document, Progress
 from bayesdesign.simulation.scaling import undivided_models
 from bayesdesign.simulation.setup import StudySetup
 from bayesdesign.spec.models import Analysis
@@ -62,6 +62,7 @@ class PilotFit:
     name: str
     dataset: Dataset
     source: str
+    progress: Progress
 
     def estimate(self, group: str | None = None, by_nuts: Callable[[Array], Any] | None = None) -> Estimated:
         """One group's population or everyone's.
@@ -82,7 +83,8 @@ class PilotFit:
             raise InputError(problem, "Add people, or fix some parameters under fitting.", ("models", self.name))
         # A plan pairs two pilots' draws, so pilots of different data must not share their random numbers.
         own_seed = seed_for(seed, zlib.crc32(study.fields.tobytes()))
-        posterior = PopulationPosterior.by_gibbs(fitted, self.setup.scenario.analysis, own_seed)
+        name = self.name if group is None else f"{self.name} in the group {group}"
+        posterior = PopulationPosterior.by_gibbs(fitted, self.setup.scenario.analysis, own_seed, self.progress, name)
         assert posterior.not_learning is not None and posterior.share is not None
         analysed, shares = members[study.people], posterior.share
         not_learning = {dataset.people[i]: float(chance) for i, chance in zip(analysed, posterior.not_learning)}

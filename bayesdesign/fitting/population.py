@@ -16,7 +16,7 @@ from bayesdesign.inference.population.fit import PopulationFit
 from bayesdesign.inference.population.gibbs import Chains
 from bayesdesign.model.model import Model
 from bayesdesign.model.trials import Array
-from bayesdesign.simulation.context import Document
+from bayesdesign.simulation.context import Document, Progress
 from bayesdesign.spec.models import Analysis
 
 PLOTTED_DRAWS = 1000
@@ -53,19 +53,27 @@ class PopulationPosterior:
         )
 
     @classmethod
-    def by_gibbs(cls, fitted: PopulationFit, analysis: Analysis, seed: int) -> "PopulationPosterior":
-        """From the fast fit of one group. The chains double in length until they have converged."""
+    def by_gibbs(
+        cls, fitted: PopulationFit, analysis: Analysis, seed: int, progress: Progress, name: str
+    ) -> "PopulationPosterior":
+        """From the fast fit of one group. The chains double in length until they have converged.
+
+        That length cannot be forecast, so each doubling shows its own progress, under the population's ``name``.
+        """
         from bayesdesign.inference.convergence import convergence
 
         chains, size, thinning = Chains(fitted, analysis.chains, seed), fitted.study.size, 1
         chains.run(1, WARM_UP)
-        draws = chains.run(analysis.draws)
+        with progress.task(f"Sampling {name}", analysis.draws) as advance:
+            draws = chains.run(analysis.draws, thinning, advance)
         while True:
             rhat, ess = convergence(draws.of_population())
             diagnostics = Convergence(rhat=rhat, ess=ess)
             if diagnostics.warning is None or thinning >= MOST_THINNING:
                 break
-            draws, thinning = draws.followed_by(chains.run(analysis.draws, thinning)), 2 * thinning
+            with progress.task(f"Sampling {name} for longer, to converge", analysis.draws) as advance:
+                draws = draws.followed_by(chains.run(analysis.draws, thinning, advance))
+            thinning *= 2
         centres, widths = np.array([(each.centre, each.width) for each in fitted.study.likelihood.scales.values()]).T
         return cls(
             mu=centres + widths * draws.means.reshape(-1, size),

@@ -365,3 +365,12 @@ def test_chains_that_are_too_short_leave_a_warning_in_the_declaration():
     result = bd.pilot(scenario, bd.simulate(scenario, participants=5), out="out")
     assert "effective sample size" in read_yaml(Path("out/m_pilot.yaml"))[0]["pilot"]["warning"]
     assert "Do not rely on it yet" in result.answer
+
+
+def test_each_doubling_of_the_chains_says_how_much_of_it_is_left(monkeypatch, capsys):
+    monkeypatch.setattr("bayesdesign.report.progress.LINE_EVERY", -1)
+    monkeypatch.setattr("bayesdesign.fitting.population.MOST_THINNING", 4)
+    scenario = one_model("rw_softmax", TASK) | {"analysis": {"draws": 20, "chains": 2}}
+    bd.pilot(scenario, bd.simulate(scenario, participants=5), progress=True)
+    said = capsys.readouterr().err
+    assert said.count("Sampling m: 50%, about") == 1 and said.count("Sampling m for longer, to converge: 50%") == 2

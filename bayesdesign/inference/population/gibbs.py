@@ -8,6 +8,7 @@ median would be explained by a large SD. The covariance has the prior of Huang a
 The shares have the Dirichlet prior of the fast fit, and an outlier's evidence stays as that fit found it.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -68,8 +69,8 @@ class Chains:
         self.logliks = self._logliks(self.people)  # chains x people x kinds
         self.shares = self._drawn_shares()  # chains x 1 x kinds
 
-    def run(self, draws: int, thinning: int = 1) -> PopulationDraws:
-        """Go on for so many draws, with ``thinning`` sweeps for each."""
+    def run(self, draws: int, thinning: int = 1, advance: Callable[[int], None] = lambda _: None) -> PopulationDraws:
+        """Go on for so many draws, with ``thinning`` sweeps for each. ``advance`` is told of every draw."""
         kept = []
         with np.errstate(invalid="ignore"):  # a move between two impossible points is refused
             for _ in range(draws):
@@ -77,6 +78,7 @@ class Chains:
                     self._sweep()
                 learning = softmax(np.log(self.shares) + self.logliks, axis=2)[..., LEARNER]
                 kept.append((self.mean, self.precision, 1 - self.shares[:, 0, LEARNER], self.people, 1 - learning))
+                advance(1)
         means, precisions, *rest = (np.stack(each, axis=1) for each in zip(*kept))
         covariances = np.linalg.inv(precisions)
         sds = np.sqrt(np.diagonal(covariances, axis1=2, axis2=3))
