@@ -9,7 +9,7 @@ from bayesdesign.report.numbers import number, shown
 from bayesdesign.report.page import Detail
 from bayesdesign.report.qualifiers import aside, with_interval
 from bayesdesign.results.evaluation import EvaluationRecord
-from bayesdesign.scenario.scenario import OPTIMIZED
+from bayesdesign.scenario.scenario import OPTIMIZED, USUAL_SIMULATIONS
 from bayesdesign.search.records import SearchRecord, Smallest
 from bayesdesign.words import counted, listed
 
