@@ -17,7 +17,7 @@ from bayesdesign.model.draws import Draws
 from benchmarks import baseline
 from benchmarks.bayes import bayes, bayes_accuracy, information
 from benchmarks.engine import censored, compiling, map_fits, without_avx512
-from benchmarks.hierarchy import hierarchical_study, sample_size
+from benchmarks.hierarchy import hierarchical_scaling, hierarchical_study, sample_size
 from benchmarks.measure import Rows, command, pipeline_of, ratio, seconds
 from benchmarks.release import against_release
 from benchmarks.search import hierarchical_search, search
@@ -203,6 +203,7 @@ BENCHMARKS = {
         fitting,
         against_release,
         hierarchical_study,
+        hierarchical_scaling,
         sample_size,
         hierarchical,
         pymc_goal,

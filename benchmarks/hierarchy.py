@@ -7,7 +7,7 @@ from typing import Any
 
 import bayesdesign as bd
 from bayesdesign.files.scenarios import read_scenario
-from benchmarks.measure import Rows, command, ratio, seconds
+from benchmarks.measure import Finished, Rows, command, ratio, seconds
 
 STUDIES = 300
 
@@ -34,13 +34,31 @@ def hierarchical_study() -> Rows:
         f"{exact.seconds:.0f} s for one fit in PyMC",
         ratio(exact.seconds, ours),
     )
-    usual, more = (command("evaluate", "group_power", "--workers=2", simulations=count) for count in (1000, 10_000))
+
+
+def hierarchical_scaling() -> Rows:
+    """The bundled plan on two cores, against one core and against larger plans."""
+    goal = read_scenario("group_power").scenario.goals["hierarchical"].document()
+    crowd = {name: group | {"participants": 10 * group["participants"]} for name, group in goal["groups"].items()}
+
+    def plan(workers: int = 2, studies: int = 1000, **changes: Any) -> Finished:
+        goals = {"hierarchical": goal | changes}
+        return command("evaluate", "group_power", f"--workers={workers}", simulations=studies, goals=goals)
+
+    usual, alone = plan(), plan(workers=1)
     yield (
-        "`evaluate group_power` with ten times the studies",
-        str(more),
+        "1,000 hierarchical studies on two cores against one",
         str(usual),
-        f"{more.seconds / usual.seconds:.1f}x the time",
+        str(alone),
+        ratio(alone.seconds, usual.seconds),
     )
+    for more, larger in (("studies", plan(studies=10_000)), ("people", plan(groups=crowd))):
+        yield (
+            f"... with ten times the {more}",
+            str(larger),
+            str(usual),
+            f"{larger.seconds / usual.seconds:.1f}x the time",
+        )
 
 
 def sample_size() -> Rows:

@@ -19,14 +19,14 @@ def search() -> Rows:
 
 
 def hierarchical_search() -> Rows:
-    """On one core. The search's report is kept to a few studies, since its cost is that of any evaluation."""
-    scenario, few = str(Path(__file__).with_name("scr_search.yaml")), 10
-    searching = command("run", scenario, "--workers=1", simulations=few)
-    scoring = command("evaluate", scenario, "--workers=1", simulations=10 * few)
+    """On one core, with its report."""
+    scenario = str(Path(__file__).with_name("scr_search.yaml"))
+    searching = command("run", scenario, "--workers=1")
+    scoring = command("evaluate", scenario, "--workers=1")
     yield (
         "A default search on a hierarchical hypothesis with `scr`",
         str(searching),
-        f"{scoring.seconds:.0f} s to evaluate one design on {10 * few} studies",
+        f"{scoring.seconds:.0f} s to evaluate one design",
         f"{searching.seconds / scoring.seconds:.1f}x the time",
     )
     solving = command("run", str(files("bayesdesign.api").joinpath("templates/power.yaml")), "--workers=1")
