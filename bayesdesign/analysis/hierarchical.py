@@ -112,8 +112,9 @@ class HierarchicalAnalysis:
         if self.obstacle(effect):
             return Statistics.undefined()
         outcomes = self.imputed(effect.parameters).combined(effect.within_people(self.sessions))
-        rows, groups = self.design.rows[self.study.people], len(self.design.groups)
-        return regression.of_imputed(rows, groups, outcomes, self._contrasts(effect), effect.null)
+        rows, covariates = self.design.rows[self.study.people], [each.name for each in self.design.covariates]
+        columns = regression.Columns.of(len(self.design.groups), covariates, self.sessions)
+        return regression.of_imputed(rows, columns, outcomes, self._contrasts(effect), effect.null)
 
     def least_squares_weights(self, effect: Effect) -> Array:
         """Each analysed person's weight in an effect's estimate, if all of them were learners."""

@@ -7,10 +7,12 @@ Outcomes that were imputed add their uncertainty by Rubin's rules (Mislevy, 1991
 one that true values would give on average, plus the variance of what those true values could be.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from bayesdesign.analysis.data import balanced_order
 from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.inference.population.imputation import Imputed
 from bayesdesign.inference.population.small_matrices import dot, outer
@@ -20,9 +22,23 @@ _ROUNDING = 1e-12  # a relative size below which a number is taken as 0
 _FEWEST_DF = 1 - 1e-9
 
 
+class Columns(NamedTuple):
+    """What the predictors are."""
+
+    groups: int  # so many come first, each a group's indicator
+    sample_centred: list[int]  # the covariates that have their own mean taken off, by their places
+
+    @classmethod
+    def of(cls, groups: int, covariates: Sequence[str], sessions: Sequence[str]) -> "Columns":
+        """Only the order of sessions has a centre that is fixed beforehand."""
+        fixed = balanced_order(sessions)
+        return cls(groups, [groups + k for k, name in enumerate(covariates) if name not in fixed])
+
+
 class _Regression(NamedTuple):
     """Weighted least squares. Every array starts with studies."""
 
+    coefficients: Array  # predictors x outcomes
     estimate: Array  # contrasts x outcomes
     fitted: Array  # people x outcomes
     residuals: Array
@@ -36,7 +52,7 @@ def _regress(rows: Array, groups: int, weights: Array, outcomes: Array, contrast
     coefficients = (weights[:, :, None] * solved).mT @ outcomes
     fitted = rows @ coefficients
     df = ((weights * (1 - dot(solved, rows)))[:, None] @ rows[:, :, :groups])[:, 0]
-    return _Regression(contrasts @ coefficients, fitted, outcomes - fitted, solved @ contrasts.T, df)
+    return _Regression(coefficients, contrasts @ coefficients, fitted, outcomes - fitted, solved @ contrasts.T, df)
 
 
 def _by_group(members: Array, matrices: Array) -> Array:
@@ -61,26 +77,44 @@ def _sampling_variances(found: _Regression, members: Array, weights: Array, squa
     return _kronecker(_by_group(counted, outer(found.influence, found.influence)), spreads), spreads
 
 
+def _centring_variance(found: _Regression, rows: Array, columns: Columns, counted: Array, contrasts: Array) -> Array:
+    """The covariance that comes from taking means at the sample's average covariates, and not the population's.
+
+    That error is the same in every group, so it cancels from their differences.
+    """
+    explained = counted[:, :, None] * (
+        rows[:, :, columns.sample_centred] @ found.coefficients[:, columns.sample_centred]
+    )
+    members = counted[:, :, None] * rows[:, :, : columns.groups]
+    group_means = members.mT @ explained / np.maximum(members.sum(axis=1), 1)[:, :, None]
+    deviations, people = explained - members @ group_means, counted.sum(axis=1)[:, None, None]
+    of_mean = deviations.mT @ deviations / np.maximum(people * (people - columns.groups), 1)
+    uncancelled = contrasts[:, : columns.groups].sum(axis=1)
+    return _kronecker(outer(uncancelled, uncancelled), of_mean)
+
+
 @np.errstate(all="ignore")
-def of_observed(rows: Array, groups: int, outcomes: Array, contrasts: Array, null: float = 0.0) -> Statistics:
+def of_observed(rows: Array, columns: Columns, outcomes: Array, contrasts: Array, null: float = 0.0) -> Statistics:
     """The test in many studies at once, of the people who have all outcomes.
 
-    ``rows`` is (studies x) people x predictors, and starts with an indicator for each group. ``outcomes`` is studies x
-    people x outcomes, and ``contrasts`` is contrasts x predictors. Every contrast of every outcome is tested at once.
+    ``rows`` is (studies x) people x predictors, ``outcomes`` is studies x people x outcomes, and ``contrasts`` is
+    contrasts x predictors. Every contrast of every outcome is tested at once.
     """
-    rows = np.broadcast_to(rows, (*outcomes.shape[:2], rows.shape[-1]))
+    rows, groups = np.broadcast_to(rows, (*outcomes.shape[:2], rows.shape[-1])), columns.groups
     complete: Array = np.asarray(np.isfinite(outcomes).all(axis=2))
     weights, outcomes = complete.astype(float), np.where(complete[:, :, None], outcomes, 0)
     found, members = _regress(rows, groups, weights, outcomes, contrasts), rows[:, :, :groups]
     variances, spreads = _sampling_variances(found, members, weights, outer(found.residuals, found.residuals))
     varies = np.einsum("sgii->s", variances) > (_ROUNDING * np.abs(outcomes).max(axis=(1, 2))) ** 2
-    tested = _welch_james(found, variances, 0.0, varies & _enough_people(found, contrasts[:, :groups]), null)
+    of_centring = _centring_variance(found, rows, columns, weights, contrasts)
+    tested = _welch_james(found, variances, of_centring, varies & _enough_people(found, contrasts[:, :groups]), null)
     return tested._replace(spread=_pooled_sd(found, spreads, contrasts[:, :groups]))
 
 
 @np.errstate(all="ignore")
-def of_imputed(rows: Array, groups: int, imputed: Imputed, contrasts: Array, null: float = 0.0) -> Statistics:
+def of_imputed(rows: Array, columns: Columns, imputed: Imputed, contrasts: Array, null: float = 0.0) -> Statistics:
     """The same test in one study, of outcomes that a fitted population gives."""
+    groups = columns.groups
     weights, members = imputed.weights[None], rows[None, :, :groups]
     found = _regress(rows[None], groups, weights, imputed.means[None], contrasts)
     squares, weight = outer(found.residuals, found.residuals), weights[:, :, None, None]
@@ -90,7 +124,8 @@ def of_imputed(rows: Array, groups: int, imputed: Imputed, contrasts: Array, nul
     moved = imputed.sensitivity - outer(found.fitted[0], imputed.weight_sensitivity)
     of_population = np.tensordot(found.influence[0], moved, (0, 0)).reshape(variances.shape[-1], -1)
     usable = _enough_people(found, contrasts[:, :groups])
-    tested = _welch_james(found, variances, of_population @ of_population.T, usable, null)
+    of_centring = _centring_variance(found, rows[None], columns, np.ones_like(weights), contrasts)
+    tested = _welch_james(found, variances, of_population @ of_population.T + of_centring, usable, null)
     return tested._replace(spread=_pooled_sd(found, spreads, contrasts[:, :groups]))
 
 
@@ -106,7 +141,7 @@ def _enough_people(found: _Regression, of_groups: Array) -> Array:
     return np.column_stack([found.df[:, compared], found.df.sum(axis=1)]).min(axis=1) >= _FEWEST_DF
 
 
-def _welch_james(found: _Regression, variances: Array, added: Array | float, usable: Array, null: float) -> Statistics:
+def _welch_james(found: _Regression, variances: Array, added: Array, usable: Array, null: float) -> Statistics:
     """From each group's part in the covariance, and one that belongs to no group."""
     studies, _, terms, _ = variances.shape
     usable = usable & np.isfinite(variances).all(axis=(1, 2, 3))

@@ -49,7 +49,8 @@ class Observed:
             )
         contrasts = effect.between_people(groups, list(self.covariates), groups)
         outcomes = np.where(analysed[:, :, None], outcomes, np.nan)
-        return regression.of_observed(np.stack(columns, axis=2) * 1.0, len(groups), outcomes, contrasts, effect.null)
+        described = regression.Columns.of(len(groups), list(self.covariates), self.sessions)
+        return regression.of_observed(np.stack(columns, axis=2) * 1.0, described, outcomes, contrasts, effect.null)
 
     def _by_ranks(self, effect: Effect, values: Array, analysed: Array) -> Statistics:
         if effect.covariate:

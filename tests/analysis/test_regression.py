@@ -64,6 +64,26 @@ def test_a_covariates_test_is_pearsons_and_its_estimate_the_slope_per_sd(seed, s
     assert found.estimate[0] == pytest.approx(stats.linregress(x, y).slope * x.std(ddof=1))
 
 
+@pytest.mark.parametrize(
+    "effect",
+    [
+        Effect(("x",), sessions=("a",)),
+        Effect(("x",), groups=("young",), sessions=("a",)),
+        Effect(("x",), sessions=("a", "b")),
+        Effect(("x",), sessions=("a", "b", "c")),
+        Effect(("x",), groups=("young", "old"), sessions=("a", "b")),
+    ],
+    ids=lambda effect: effect.label,
+)
+def test_a_covariate_that_predicts_the_outcome_leaves_the_level_at_5_percent(effect):
+    """Every mean is 0 in the population, but not at a sample's own average trait."""
+    random, studies = np.random.default_rng(0), 4000
+    trait = random.normal(size=(studies, 60))
+    values = random.normal(trait[:, :, None] * [1.5, 0, -1])
+    observed = Observed(values, ("young",) * 25 + ("old",) * 35, ("a", "b", "c"), {"trait": 50 + 10 * trait})
+    assert SignificanceTest().rejects(observed.statistics(effect)).mean() == pytest.approx(0.05, abs=0.012)
+
+
 @settings(max_examples=25)
 @given(SEEDS)
 def test_the_omnibus_test_is_welchs_anova(seed):

@@ -13,7 +13,7 @@ from bayesdesign.analysis.data import StudyData
 from bayesdesign.analysis.hierarchical import HierarchicalAnalysis
 from bayesdesign.analysis.rules import EFFECT, NO_EFFECT
 from bayesdesign.analysis.statistics import Statistics
-from tests.helpers import normal, one_model, score, setup_of
+from tests.helpers import normal, one_model, score, setup_of, within
 from tests.planned import groups_of, hypothesis, planned
 from tests.studies import ONE_STIMULUS, choosing, likelihood_of
 
@@ -155,3 +155,12 @@ def test_the_level_holds_with_noisy_choices_and_guessers(case):
     rate = share_deciding(*NULLS[case])
     print(f"{case}: {rate:.1%} false claims")
     assert rate <= MOST_FALSE
+
+
+def test_a_mean_keeps_its_level_when_a_covariate_predicts_it():
+    """An error that took the sample's average age as the population's would give about 14%."""
+    model = one_model("rw", {"notation": "12A+ | 12A-"}, sampling={"alpha": normal(0.4, 0.1), "sd": 0.1})
+    study = {"participants": 40, "covariates": {"age": {"alpha": 0.7}}}
+    goal = hypothesis(None, against=0.4, test="hierarchical")
+    found = score(planned(study, model, g=goal), simulations=300, analysis={"check_fit": False})
+    assert within(found["false_positive_rate"], 0.05)
