@@ -82,9 +82,9 @@ def _centring_variance(found: _Regression, rows: Array, columns: Columns, counte
 
     That error is the same in every group, so it cancels from their differences.
     """
-    explained = counted[:, :, None] * (
-        rows[:, :, columns.sample_centred] @ found.coefficients[:, columns.sample_centred]
-    )
+    if not (centred := columns.sample_centred):
+        return np.zeros(())
+    explained = counted[:, :, None] * (rows[:, :, centred] @ found.coefficients[:, centred])
     members = counted[:, :, None] * rows[:, :, : columns.groups]
     group_means = members.mT @ explained / np.maximum(members.sum(axis=1), 1)[:, :, None]
     deviations, people = explained - members @ group_means, counted.sum(axis=1)[:, None, None]
