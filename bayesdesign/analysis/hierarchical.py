@@ -65,6 +65,12 @@ class HierarchicalAnalysis:
         values = self.study.size * self.study.sessions
         return values * len(self.design.names) + values * (values + 1) // 2
 
+    @property
+    def columns(self) -> regression.Columns:
+        """What the design matrix holds."""
+        covariates = [each.name for each in self.design.covariates]
+        return regression.Columns.of(len(self.design.groups), covariates, self.sessions)
+
     @cached_property
     def counts(self) -> Array:
         """Groups x sessions: the people who were analysed."""
@@ -112,9 +118,8 @@ class HierarchicalAnalysis:
         if self.obstacle(effect):
             return Statistics.undefined()
         outcomes = self.imputed(effect.parameters).combined(effect.within_people(self.sessions))
-        rows, covariates = self.design.rows[self.study.people], [each.name for each in self.design.covariates]
-        columns = regression.Columns.of(len(self.design.groups), covariates, self.sessions)
-        return regression.of_imputed(rows, columns, outcomes, self._contrasts(effect), effect.null)
+        rows = self.design.rows[self.study.people]
+        return regression.of_imputed(rows, self.columns, outcomes, self._contrasts(effect), effect.null)
 
     def least_squares_weights(self, effect: Effect) -> Array:
         """Each analysed person's weight in an effect's estimate, if all of them were learners."""

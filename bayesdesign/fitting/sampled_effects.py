@@ -8,8 +8,10 @@ from bayesdesign.analysis.effects import NON_LEARNERS, Effect
 from bayesdesign.analysis.estimates import Estimate
 from bayesdesign.analysis.hierarchical import HierarchicalAnalysis
 from bayesdesign.analysis.quantity import Quantity
+from bayesdesign.analysis.regression import Columns
 from bayesdesign.inference.links import Link
 from bayesdesign.inference.population.nodes import fewest_nodes, nodes
+from bayesdesign.model.trials import Array
 
 MOST_DRAWS = 1000
 
@@ -29,11 +31,24 @@ def posterior_of(effect: Effect, fast: HierarchicalAnalysis, trace: Any) -> Esti
     shifts = posterior["shift"].values if "shift" in posterior else np.zeros((len(centres), rows.shape[1], size))
     shifts = shifts.reshape(len(centres), -1, size)
     person_weights, quantities = fast.least_squares_weights(effect), likelihood.quantities
-    draws = []
+    draws, random = [], np.random.default_rng(0)
     for draw in range(0, len(centres), max(len(centres) // MOST_DRAWS, 1)):
-        means = centres[draw] + (rows[fast.study.people] - rows.mean(axis=0)) @ shifts[draw]
+        predictors = rows[fast.study.people] + _error_of_average(rows[fast.study.people], fast.columns, random)
+        means = centres[draw] + (predictors - rows.mean(axis=0)) @ shifts[draw]
         linked = (means[:, None] + (roots[draw] @ rule.points).T).reshape(-1, size)
         table = likelihood.completed([link.backward(column) for link, column in zip(links.values(), linked.T)])
         values = np.array([Quantity(text, quantities)(table).reshape(len(means), -1) for text in effect.parameters])
         draws.append(effect.within_people(fast.sessions)[0] @ (values @ np.exp(rule.log_weights)) @ person_weights)
     return Estimate(value=float(np.mean(draws)), interval=np.quantile(draws, [0.025, 0.975]).tolist())
+
+
+def _error_of_average(rows: Array, columns: Columns, random: np.random.Generator) -> Array:
+    """How far the population's average covariates might lie from the sample's: a draw of the Bayesian bootstrap.
+
+    It has an entry for every predictor. The groups' sizes were chosen, so only variation within groups counts.
+    """
+    members, covariates = rows[:, : columns.groups], rows[:, columns.sample_centred]
+    within_groups = covariates - members @ np.linalg.lstsq(members, covariates)[0]
+    error = np.zeros(rows.shape[1])
+    error[columns.sample_centred] = random.dirichlet(np.ones(len(rows))) @ within_groups
+    return error
