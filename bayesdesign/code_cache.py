@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numba
 
-MOST_BYTES = 200_000_000  # past this, the files that were used longest ago go
+MOST_BYTES, MOST_FILES = 200_000_000, 5000  # past either, the files that were used longest ago go
+WRITES_PER_PRUNING = 32  # on average, since listing a full folder takes longer than compiling a small kernel
 _CHECKSUM = hashlib.sha256().digest_size
 
 
@@ -52,7 +53,8 @@ def write(key: str, code: bytes, where: Path | None = None) -> None:
             unfinished.replace(path)
         finally:
             unfinished.unlink(missing_ok=True)
-        _prune(path.parent)
+        if int(path.stem, 16) % WRITES_PER_PRUNING == 0:
+            _prune(path.parent)
 
 
 def _path(key: str, where: Path | None) -> Path:
@@ -66,7 +68,7 @@ def _checksum(path: Path, code: bytes) -> bytes:
 def _prune(kernels: Path) -> None:
     files = {path: path.stat() for path in kernels.glob("*.kernel")}
     total = 0
-    for path in sorted(files, key=lambda path: files[path].st_mtime, reverse=True):
+    for count, path in enumerate(sorted(files, key=lambda path: files[path].st_mtime, reverse=True), start=1):
         total += files[path].st_size
-        if total > MOST_BYTES:
+        if total > MOST_BYTES or count > MOST_FILES:
             path.unlink(missing_ok=True)

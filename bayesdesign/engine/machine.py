@@ -11,7 +11,6 @@ import numba
 from bayesdesign import code_cache
 
 _REGISTER_VARIABLES = 100  # past this, promoting variables to registers costs much compile time and gains nothing
-_CACHED_LINES = 5_000  # a shorter kernel compiles in about a tenth of a second
 _loaded: dict[str, tuple[int, Any]] = {}  # by text: the address, and the engine that owns the code
 _lock = threading.Lock()
 
@@ -47,18 +46,17 @@ def address_of(text: str) -> int:
 
 
 def _load(text: str) -> tuple[int, Any]:
-    """Compile a kernel. A large one's code is kept on disk, and taken from there the next time."""
+    """Compile a kernel. Its code is kept on disk, and taken from there the next time."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     name, features = processor()
     machine = llvm.Target.from_default_triple().create_target_machine(cpu=name, features=features, opt=2, jit=True)
-    is_large = text.count("\n") > _CACHED_LINES
     key = f"{llvmlite.__version__} {llvm.llvm_version_info} {machine.triple} {name} {features}\n{text}"
-    code = code_cache.read(key) if is_large else None
+    code = code_cache.read(key)
     engine = llvm.create_mcjit_compiler(_module("" if code else text, machine), machine)
     if code:
         engine.set_object_cache(getbuffer_func=lambda module: code)
-    elif is_large:
+    else:
         engine.set_object_cache(notify_func=lambda module, made: code_cache.write(key, made))
     engine.finalize_object()
     return engine.get_function_address("kernel"), engine

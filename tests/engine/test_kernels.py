@@ -129,7 +129,7 @@ def compiled_texts(monkeypatch):
     return texts
 
 
-def test_a_large_kernel_is_compiled_once(compiled_texts):
+def test_a_kernel_is_compiled_once(compiled_texts):
     run_afresh()
     run_afresh()
     assert len(compiled_texts) == len(list(code_cache.folder().iterdir())) == 1
@@ -166,8 +166,10 @@ def test_a_folder_that_cannot_be_written_only_costs_time(compiled_texts):
     assert len(compiled_texts) == 2
 
 
-def test_the_files_used_longest_ago_make_room(compiled_texts, monkeypatch):
-    monkeypatch.setattr(code_cache, "MOST_BYTES", 2500)
+@pytest.mark.parametrize(("limit", "value"), [("MOST_BYTES", 2500), ("MOST_FILES", 2)])
+def test_the_files_used_longest_ago_make_room(compiled_texts, monkeypatch, limit, value):
+    monkeypatch.setattr(code_cache, limit, value)
+    monkeypatch.setattr(code_cache, "WRITES_PER_PRUNING", 1)
     code_cache.write("used", bytes(1000))
     code_cache.write("unused", bytes(1000))
     for path in code_cache.folder().iterdir():
@@ -178,7 +180,6 @@ def test_the_files_used_longest_ago_make_room(compiled_texts, monkeypatch):
 
 
 WRITER = """
-from bayesdesign.designs.task_schedule import rule_of
 from bayesdesign import code_cache
 code = bytes(range(256)) * 2000
 for _ in range(100):
