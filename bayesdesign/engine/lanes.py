@@ -14,6 +14,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 8
+ROUGH_LANES = 2 * LANES  # a rough kernel's steps are short, and wait less for each other when there are two sets
 
 _VECTOR = ir.VectorType(ir.DoubleType(), LANES)
 

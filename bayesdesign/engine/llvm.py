@@ -32,9 +32,9 @@ class Switch:
 class Loop:
     """Variables, the steps of each trial, what is recorded after each trial and what is returned at the end.
 
-    A variable starts at 0 unless ``initial`` says otherwise. A ``rough`` loop only ranks parameter sets, so its exp and
-    log need be right to no more than about four digits. With ``few_passes`` over each person's trials, the processor
-    has no time to learn their branches, so cases that are alike share their code.
+    A variable starts at 0 unless ``initial`` says otherwise. A ``rough`` loop only ranks or weighs parameter sets, so
+    its exp and log need be right to no more than about four digits. With ``few_passes`` over each person's trials, the
+    processor has no time to learn their branches, so cases that are alike share their code.
     """
 
     initial: Assignments

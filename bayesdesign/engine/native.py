@@ -7,7 +7,8 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-from bayesdesign.engine.lanes import LANES, anywhere, everywhere, magnitude, rows, sqrt, where
+from bayesdesign.engine.lanes import LANES, ROUGH_LANES, anywhere, everywhere, magnitude, rows, sqrt, where
+from bayesdesign.engine.starts import Starts
 from bayesdesign.jit import compiled
 from bayesdesign.model.trials import Array
 
@@ -70,16 +71,16 @@ class _StepWorkspace(NamedTuple):
 
 @compiled
 def minimise(
-    screen: int, descent: int, fields: Array, starts: Array, own_starts: Array, box: Array, best_x: Array, best: Array
+    screen: int, descent: int, fields: Array, starts: Starts, own_starts: Array, box: Array, best_x: Array, best: Array
 ) -> Array:
     """Minimise each person's objective, filling ``best_x`` and ``best`` (the kernel's results). Says who converged.
 
-    ``starts`` is regions x batches x inputs x lanes. The best start of each region starts a descent, the most promising
-    first and after the person's ``own_starts``. ``box`` is described in ``starts.box``.
+    The best start of each region starts a descent, the most promising first and after the person's ``own_starts``.
+    ``box`` is described in ``starts.box``.
     """
     size, extra = box.shape[1], own_starts.shape[1]
-    count = extra + len(starts)
-    queue, values, screened = np.empty((count, size)), np.empty(count), np.empty((1 + size, LANES))
+    count = extra + starts.regions
+    queue, values, screened = np.empty((count, size)), np.empty(count), np.empty((1 + size, ROUGH_LANES))
     x, results, each = np.zeros((9, size, LANES)), np.zeros((2, best.shape[1], LANES)), np.zeros((5, LANES))
     descents = _Descents(x[0], results[0], x[1], results[1], x[2], each[0], each[1], each[2], each[3], each[4])
     step = _StepWorkspace(x[3], x[4], x[5], x[6], x[7], x[8], np.zeros((size, size, LANES)))
@@ -89,7 +90,7 @@ def minimise(
             values[i] = -np.inf
             for j in range(size):
                 queue[i, j] = own_starts[person, i, j]
-        _screen(screen, fields[person], starts, screened, queue[extra:], values[extra:])
+        _screen(screen, fields[person], starts.points, screened, queue[extra:], values[extra:])
         converged[person] = _descend_all(
             descent, fields[person], queue, values, box, descents, step, best_x[person], best[person]
         )
@@ -99,18 +100,16 @@ def minimise(
 @compiled
 def _screen(kernel: int, data: Array, starts: Array, screened: Array, points: Array, values: Array) -> None:
     """Fill in each region's best start and its value. The kernel returns a value, and the start or a better one."""
-    regions, batches, size = len(starts), starts.shape[1], points.shape[1]
-    for region in range(regions):
-        values[region] = np.inf
-        for batch in range(batches):
-            call_kernel(
-                kernel, starts[region, batch].ctypes.data, data.ctypes.data, data.shape[1], screened.ctypes.data, 0
-            )
-            for lane in range(LANES):
-                if screened[0, lane] < values[region]:
-                    values[region] = screened[0, lane]
-                    for j in range(size):
-                        points[region, j] = screened[1 + j, lane]
+    per_region = len(starts) * ROUGH_LANES // len(values)
+    values[:] = np.inf
+    for i in range(len(starts)):
+        call_kernel(kernel, starts[i].ctypes.data, data.ctypes.data, data.shape[1], screened.ctypes.data, 0)
+        for lane in range(ROUGH_LANES):
+            region = (i * ROUGH_LANES + lane) // per_region
+            if screened[0, lane] < values[region]:
+                values[region] = screened[0, lane]
+                for j in range(points.shape[1]):
+                    points[region, j] = screened[1 + j, lane]
 
 
 @compiled

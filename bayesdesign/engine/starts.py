@@ -1,15 +1,23 @@
 """Where the minimiser starts. Starts depend on the bounds alone: never on the data, the seed or the truth."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import qmc
 
-from bayesdesign.engine.lanes import LANES
+from bayesdesign.engine.lanes import ROUGH_LANES
 from bayesdesign.model.priors import Prior
 from bayesdesign.model.trials import Array
 
 _FAR = 30.0  # how far out starts go where there is no bound
+
+
+class Starts(NamedTuple):
+    """Points that are screened, one region's after another's."""
+
+    points: Array  # passes of the kernel x inputs x lanes
+    regions: int
 
 
 def box(priors: Sequence[Prior]) -> Array:
@@ -35,11 +43,11 @@ def _spread(prior: Prior, share: Array) -> Array:
     return np.clip(unit * np.sinh(np.interp(share, (0, 1), np.arcsinh((low / unit, high / unit)))), low, high)
 
 
-def starts(priors: Sequence[Prior], regions: int, batches: int, by_prior: bool) -> Array:
-    """Regions x batches x inputs x lanes. Both counts are powers of two, so Sobol points fill the regions evenly."""
-    size, count = len(priors), regions * batches * LANES
+def starts(priors: Sequence[Prior], regions: int, per_region: int, by_prior: bool) -> Starts:
+    """Both counts are powers of two, so Sobol points fill the regions evenly."""
+    size, count = len(priors), regions * per_region
     if size == 0:
-        return np.empty((1, 1, 0, LANES))
+        return Starts(np.empty((1, 0, ROUGH_LANES)), 1)
     shares = qmc.Sobol(size, scramble=False).random(count) + 0.5 / count
     groups = [shares]
     for split in range(regions.bit_length() - 1):
@@ -49,4 +57,4 @@ def starts(priors: Sequence[Prior], regions: int, batches: int, by_prior: bool) 
         prior.quantile(share) if by_prior and not prior.flat else _spread(prior, share)
         for prior, share in zip(priors, shares.T)
     ]
-    return np.column_stack(columns).reshape(regions, batches, LANES, size).transpose(0, 1, 3, 2).copy()
+    return Starts(np.column_stack(columns).reshape(-1, ROUGH_LANES, size).mT.copy(), regions)

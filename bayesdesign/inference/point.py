@@ -12,11 +12,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesign.engine import starts
 from bayesdesign.engine.compiled import Compiled, Derived
 from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
-from bayesdesign.engine.lanes import LANES
+from bayesdesign.engine.lanes import LANES, ROUGH_LANES
 from bayesdesign.engine.machine import processor
 from bayesdesign.engine.native import minimise
 from bayesdesign.engine.objective import objective
@@ -24,6 +23,7 @@ from bayesdesign.engine.paths import path_for
 from bayesdesign.engine.paths.gaussian import SOLVED
 from bayesdesign.engine.paths.general import General
 from bayesdesign.engine.screening import screening
+from bayesdesign.engine.starts import Starts, box, starts
 from bayesdesign.engine.symbols import in_order
 from bayesdesign.inference.curvature import StandardErrors, is_flat, prior_spreads, standard_errors
 from bayesdesign.inference.fits import Fits, Flag, penalised
@@ -58,7 +58,7 @@ class Optimiser:
 
     screen: Kernel
     descent: Kernel
-    starts: Array
+    starts: Starts
     box: Array
     spreads: Array  # the interquartile range of each input's prior
     inputs: list[int]  # which parameters it searches over
@@ -83,7 +83,7 @@ class Optimiser:
 
 
 def effort(compiled: Compiled, inputs: Sequence[str], quick: bool) -> tuple[int, int]:
-    """The regions that are searched, and the batches of starts screened in each.
+    """The regions that are searched, and the starts that are screened in each.
 
     Kinks in the update (abs, min, where) multiply the maxima. A design search takes half as many. With fewer still, it
     would favour designs on which a rival model's best fit is hard to find.
@@ -95,7 +95,7 @@ def effort(compiled: Compiled, inputs: Sequence[str], quick: bool) -> tuple[int,
     if is_regression:  # a stock one has only one, even if censored, but its intercept, slope and sd must be searched
         hard = max(sum(name.removeprefix(f"{RATING}_") not in SOLVED for name in inputs), min(len(inputs), 3))
     if hard <= 2 and not kinked:
-        return (4, 1) if compiled.task.options else (8, 4)
+        return (4, 8) if compiled.task.options else (8, 32)
     if hard <= 3 or (hard == 4 and not kinked):
         regions = 32 if is_regression else 16
     elif hard <= 6:
@@ -105,7 +105,7 @@ def effort(compiled: Compiled, inputs: Sequence[str], quick: bool) -> tuple[int,
     if compiled.structure.learner.few_maxima:
         regions = max(regions // 4, 16)
     regions //= 2 if quick else 1
-    return regions, 2 if regions <= 16 else 1
+    return regions, 16 if regions <= 16 else 8
 
 
 @lru_cache(maxsize=256)
@@ -126,7 +126,7 @@ def optimiser(
     if with_priors:
         target = target.with_priors(priors)
         priors = {name: p if p.flat else _inside(p, 1e-9) for name, p in priors.items()}  # many are 0 on a bound
-    regions, batches = effort(compiled, spread, quick)
+    regions, per_region = effort(compiled, spread, quick)
     if led:
         regions = regions // 2 if regions >= 32 else max(regions // 4, 2)
     few_passes = compiled.task.options > 0 and regions <= 4
@@ -135,10 +135,10 @@ def optimiser(
     # The general path's long formulas keep even a narrow processor busier with all the lanes at once.
     width = LANES if isinstance(path, General) or not inputs else processor().width
     return Optimiser(
-        compiled.kernel(screen, LANES),
+        compiled.kernel(screen, ROUGH_LANES),
         Kernel.of(descent, compiled.layout.names, LANES, width),
-        starts.starts([priors[name] for name in spread], regions, batches, by_prior=with_priors),
-        starts.box([priors[name] for name in inputs]),
+        starts([priors[name] for name in spread], regions, per_region, by_prior=with_priors),
+        box([priors[name] for name in inputs]),
         prior_spreads(priors[name] for name in inputs),
         [compiled.names.index(name) for name in inputs],
         [compiled.names.index(name) for name in target.totals.solved],

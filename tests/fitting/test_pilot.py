@@ -61,9 +61,8 @@ def test_the_gibbs_sampler_agrees_with_quadrature_where_likelihoods_are_far_from
     guessing = share_nodes[:, None] * ((1 - outlying) * 0.5**24 + outlying * favouring)
     chances = np.empty((*logs.shape, 8))
     for at in np.ndindex(logs.shape[:2]):
-        each = study.likelihood.around(
-            study.fields, np.full((8, 1), means[at][0]), np.full((8, 1, 1), sds[at][0]), nodes
-        )
+        z = means[at][0] + sds[at][0] * nodes.T
+        each = study.likelihood.at(study.fields, np.tile(z[:, None], (1, 8, 1))).T
         either = guessing + (1 - share_nodes[:, None]) * np.exp(each).mean(axis=1)
         likelihood = either.prod(axis=2, keepdims=True) + 1e-300
         logs[at] += np.log(likelihood.sum(axis=0)[:, 0])

@@ -66,6 +66,14 @@ def test_the_population_and_each_persons_posterior_are_those_of_quadrature():
     assert np.abs(missed_by[learners]).max() < 0.25
 
 
+def test_the_likelihood_at_nodes_has_the_four_digits_of_a_rough_kernel():
+    random, likelihood = np.random.default_rng(0), likelihood_of("rw_softmax", ONE_STIMULUS)
+    fields = likelihood.layout.pack(choosing(random, np.full(5, 0.4), trials=200))
+    means, roots, nodes = random.normal(size=(5, 2)), random.normal(0, 0.5, (5, 2, 2)), random.normal(size=(2, 48))
+    exact = likelihood.at(fields, means + (roots @ nodes).transpose(2, 0, 1))
+    assert likelihood.around(fields, means, roots, nodes) == pytest.approx(exact.T, rel=1e-4)
+
+
 @pytest.fixture(scope="module")
 def fitted():
     """Two groups, a covariate and two sessions. Some guess in one session or both, and one person misses one."""

@@ -14,9 +14,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import softmax
 
-from bayesdesign import jit
-from bayesdesign.engine.lanes import LANES
-from bayesdesign.engine.native import call_kernel
 from bayesdesign.inference.population.fit import PopulationFit
 from bayesdesign.inference.population.mixture import KINDS, LEARNER, NON_LEARNER, OUTLIER, PRIOR_PEOPLE, patterns
 from bayesdesign.inference.population.sites import Sites
@@ -109,8 +106,8 @@ class Chains:
         """Chains x people x kinds, and minus infinity where there is none."""
         found = np.empty((len(KINDS), *people.shape[:2]))
         found[OUTLIER] = self.study.as_outlier
-        for likelihood, columns, out in zip(self.study.likelihoods, self.columns, found):
-            _evaluate(likelihood.kernel.address, self.study.fields, np.ascontiguousarray(people[..., columns]), out)
+        for kind, likelihood in enumerate(self.study.likelihoods):
+            found[kind] = likelihood.at(self.study.fields, people[..., self.columns[kind]])
         return found.transpose(1, 2, 0)
 
     def _excess(self, kind: Array, people: Array, logliks: Array) -> Array:
@@ -231,19 +228,3 @@ def _concave_sites(fitted: PopulationFit) -> Sites:
     precision = concave(sites.precision)
     added = times(precision - sites.precision, means)
     return Sites(precision, sites.natural + added, sites.constant - dot(added, means) / 2)
-
-
-@jit.compiled
-def _evaluate(kernel: int, fields: Array, people: Array, found: Array) -> float:
-    chains, count, size = people.shape
-    scores, result = np.zeros((size + 1, LANES)), np.empty(LANES)  # never empty, even without parameters
-    for person in range(count):
-        for first in range(0, chains, LANES):
-            lanes = min(LANES, chains - first)
-            for lane in range(lanes):
-                for j in range(size):
-                    scores[j, lane] = people[first + lane, person, j]
-            call_kernel(kernel, scores.ctypes.data, fields[person].ctypes.data, fields.shape[2], result.ctypes.data, 0)
-            for lane in range(lanes):
-                found[first + lane, person] = -result[lane] if np.isfinite(result[lane]) else -np.inf
-    return scores[0, 0]  # keeps the array alive while the kernel holds its address

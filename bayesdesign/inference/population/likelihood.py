@@ -15,7 +15,7 @@ from bayesdesign.engine.compiled import Compiled, Derived, compile_model, first_
 from bayesdesign.engine.equations import answered
 from bayesdesign.engine.fields import Layout
 from bayesdesign.engine.kernel import Kernel
-from bayesdesign.engine.lanes import LANES
+from bayesdesign.engine.lanes import LANES, ROUGH_LANES
 from bayesdesign.engine.llvm import Assignments, Loop, Switch
 from bayesdesign.engine.native import call_kernel
 from bayesdesign.engine.objective import objective
@@ -67,6 +67,7 @@ class Likelihood:
     quantities: tuple[str, ...]  # all parameters, then what is derived from them
     scales: dict[str, ZScale]  # of the free parameters
     kernel: Kernel
+    rough_kernel: Kernel  # up to twice as fast, and right to four digits
     mode: Optimiser
     log_prior_mass: float  # the constant that the objective of ``mode`` leaves out
     derive: Derived
@@ -111,14 +112,16 @@ class Likelihood:
         return Sites(precision, natural, peak - (natural * z).sum(axis=1) / 2), np.isfinite(modes.value + peak)
 
     def at(self, fields: Array, z: Array) -> Array:
-        """Each data set's log-likelihood at its own z values."""
-        size = z.shape[1]
-        return self.around(fields, z, np.zeros((len(z), size, size)), np.zeros((size, LANES)))[:, 0]
+        """The log-likelihood, or minus infinity where there is none. ``z`` is (points x) data sets x z values."""
+        points = np.ascontiguousarray(z if z.ndim == 3 else z[None])
+        found = np.empty(points.shape[:2])
+        _at_points(self.kernel.address, fields, points, found)
+        return found.reshape(z.shape[:-1])
 
     def around(self, fields: Array, means: Array, roots: Array, nodes: Array) -> Array:
-        """Data sets x nodes: the log-likelihood at ``mean + root @ node``, or minus infinity where it has none."""
+        """Data sets x nodes: the same at ``mean + root @ node``, with far less error than a sum over nodes has."""
         found = np.empty((len(fields), nodes.shape[1]))
-        _evaluate(self.kernel.address, fields, np.ascontiguousarray(means), roots, nodes, found)
+        _at_nodes(self.rough_kernel.address, fields, np.ascontiguousarray(means), roots, nodes, found)
         return found
 
 
@@ -156,24 +159,41 @@ def _likelihood(compiled: Compiled, fitting: tuple[Prior, ...], link: type[Link]
         return dict(zip(case, substitute(case.values(), leaves)))
 
     steps = [Switch(step.selector, [by_z(case) for case in step.cases]) for step in loop.steps]
-    kernel = compiled.kernel(Loop(by_z(loop.initial), steps, results=substitute(loop.results, leaves)), LANES)
+    loop = Loop(by_z(loop.initial), steps, results=substitute(loop.results, leaves))
+    kernels = compiled.kernel(loop, LANES), compiled.kernel(replace(loop, rough=True), ROUGH_LANES)
     mode = optimiser(compiled, fitting, with_priors=True, quick=True)
     log_prior_mass = sum(priors[name].log_mass for name in scales)
-    return Likelihood(compiled.layout, compiled.quantities, scales, kernel, mode, log_prior_mass, compiled.derive)
+    return Likelihood(compiled.layout, compiled.quantities, scales, *kernels, mode, log_prior_mass, compiled.derive)
 
 
 @jit.compiled
-def _evaluate(kernel: int, fields: Array, means: Array, roots: Array, nodes: Array, found: Array) -> float:
-    size = means.shape[1]
+def _at_points(kernel: int, fields: Array, points: Array, found: Array) -> float:
+    count, _, size = points.shape
     z, result = np.zeros((size + 1, LANES)), np.empty(LANES)  # never empty, even without parameters
+    for row in range(len(fields)):
+        for first in range(0, count, LANES):
+            lanes = min(LANES, count - first)
+            for lane in range(lanes):
+                for i in range(size):
+                    z[i, lane] = points[first + lane, row, i]
+            call_kernel(kernel, z.ctypes.data, fields[row].ctypes.data, fields.shape[2], result.ctypes.data, 0)
+            for lane in range(lanes):
+                found[first + lane, row] = -result[lane] if np.isfinite(result[lane]) else -np.inf
+    return z[0, 0]  # keeps the array alive while the kernel holds its address
+
+
+@jit.compiled
+def _at_nodes(kernel: int, fields: Array, means: Array, roots: Array, nodes: Array, found: Array) -> float:
+    size = means.shape[1]
+    z, result = np.zeros((size, ROUGH_LANES)), np.empty(ROUGH_LANES)
     for row in range(len(means)):
-        for first in range(0, nodes.shape[1], LANES):
+        for first in range(0, nodes.shape[1], ROUGH_LANES):
             for i in range(size):
                 z[i, :] = means[row, i]
                 for j in range(size):
-                    for lane in range(LANES):
+                    for lane in range(ROUGH_LANES):
                         z[i, lane] += roots[row, i, j] * nodes[j, first + lane]
             call_kernel(kernel, z.ctypes.data, fields[row].ctypes.data, fields.shape[2], result.ctypes.data, 0)
-            for lane in range(LANES):
+            for lane in range(ROUGH_LANES):
                 found[row, first + lane] = -result[lane] if np.isfinite(result[lane]) else -np.inf
-    return z[0, 0]  # keeps the array alive while the kernel holds its address
+    return z[0, 0]
