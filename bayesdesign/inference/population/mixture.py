@@ -17,7 +17,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesign.inference.population.small_matrices import inverted
+from bayesdesign.inference.population.sites import Sites
+from bayesdesign.inference.population.small_matrices import dot, inverted, times
 from bayesdesign.model.trials import Array
 
 MEANS_PRECISION = 0.25  # their prior is twice as wide as one person's, and only settles what the data leave open
@@ -108,6 +109,22 @@ class Mixture:
         """The covariances' Cholesky factors."""
         return np.linalg.cholesky(self.covariances)
 
+    @cached_property
+    def _inverted(self) -> tuple[Array, Array]:
+        return inverted(self.covariances)
+
+    @property
+    def precisions(self) -> Array:
+        """The covariances' inverses."""
+        return self._inverted[0]
+
+    def as_sites(self, predictors: Predictors) -> Sites:
+        """Each person's normal density of z, without the factors of 2 pi, which cancel from their evidence."""
+        precision, log_determinant = (each[predictors.group] for each in self._inverted)
+        means = predictors.rows @ self.means
+        natural = times(precision, means)
+        return Sites(precision, natural, -(dot(natural, means) + log_determinant) / 2)
+
     @property
     def shrinkage(self) -> int:
         """As how many people of a group its likeness to the other groups counts. More parameters need more."""
@@ -121,6 +138,7 @@ class Mixture:
         """
         return len(self.means) + 1
 
+    @cached_property
     def log_prior(self) -> float:
         """Of the means and covariances, up to a constant. The share's prior enters as further people.
 
@@ -129,13 +147,13 @@ class Mixture:
         """
         average = self.covariances.mean(axis=0)
         log_determinant = inverted(average)[1]
-        of_groups = self.shrinkage * (inverted(self.covariances)[1] - log_determinant).sum()
+        of_groups = self.shrinkage * (self._inverted[1] - log_determinant).sum()
         of_average = self.prior_weight * (log_determinant - np.trace(average))
         return float(of_groups + of_average - MEANS_PRECISION * (self.means**2).sum()) / 2
 
     def covariance_prior_slope(self) -> Array:
         """The derivative of ``log_prior`` by each group's covariance."""
         average_inverse = inverted(self.covariances.mean(axis=0))[0]
-        of_groups = self.shrinkage * (inverted(self.covariances)[0] - average_inverse)
+        of_groups = self.shrinkage * (self.precisions - average_inverse)
         of_average = self.prior_weight * (average_inverse - np.eye(len(average_inverse))) / len(self.covariances)
         return (of_groups + of_average) / 2

@@ -52,6 +52,14 @@ class Scoring:
         return self.at.population.roots[self.at.predictors.group, None]
 
     @cached_property
+    def _bases(self) -> Array:
+        """Groups x flattened matrices x basis: how each group's covariance changes with its part of the vector."""
+        roots = self.at.population.roots
+        groups, size, _ = roots.shape
+        basis = _symmetric_basis(size).T.reshape(-1, size, size)
+        return (roots[:, None] @ basis @ roots.mT[:, None]).reshape(groups, -1, size * size).mT
+
+    @cached_property
     def _members(self) -> Array:
         return np.eye(self.at.predictors.groups)[self.at.predictors.group]
 
@@ -61,9 +69,8 @@ class Scoring:
         All arrays start with the same two axes, of which the first is people.
         """
         rows, start = self.at.predictors.rows[:, None], by_mean.shape[:2]
-        whitened = (self._roots.mT @ by_covariance @ self._roots).reshape(*start, -1)
-        by_basis = whitened @ _symmetric_basis(by_mean.shape[-1])
-        parts = outer(rows, by_mean), outer(self._members[:, None], by_basis), outer(rows, by_logits)
+        by_basis = np.tensordot(by_covariance.reshape(*start, -1), self._bases, (2, 1))
+        parts = outer(rows, by_mean), self._members[:, None, :, None] * by_basis, outer(rows, by_logits)
         return np.concatenate([part.reshape(*start, -1) for part in parts], axis=2)
 
     @cached_property
@@ -86,8 +93,7 @@ class Scoring:
     def gradient(self) -> Array:
         """Of the population's log posterior."""
         at, population = self.at, self.at.population
-        whitened = population.roots.mT @ population.covariance_prior_slope() @ population.roots
-        by_covariances = whitened.reshape(len(whitened), -1) @ _symmetric_basis(whitened.shape[-1])
+        by_covariances = population.covariance_prior_slope().reshape(len(self._bases), 1, -1) @ self._bases
         unexpected = at.predictors.prior_people[:, None] * (at.patterns.prior - at.shares)
         by_logits = at.predictors.rows.T @ unexpected @ at.patterns.features
         of_priors = np.concatenate([-MEANS_PRECISION * population.means, by_covariances, by_logits], axis=None)
@@ -99,8 +105,8 @@ class Scoring:
         complete = _block_diagonal(self._of_means, self._of_covariances(), self._of_logits)
         whiten = np.linalg.inv(np.linalg.cholesky(complete)).T
         missing = np.sqrt(self.at.probabilities)[:, :, None] * self.of_log_probabilities
-        missing = missing.reshape(-1, len(whiten)) @ whiten
-        lost, axes = np.linalg.eigh(missing.T @ missing)
+        missing = missing.reshape(-1, len(whiten))
+        lost, axes = np.linalg.eigh(whiten.T @ (missing.T @ missing) @ whiten)
         return whiten @ axes / np.sqrt(np.maximum(1 - lost, LEAST_INFORMATION))
 
     @cached_property
@@ -143,9 +149,8 @@ class Scoring:
     def _of_covariances(self) -> Array:
         """A person gives tr(W E W F) / 2 for the changes E and F."""
         at, size = self.at, self.at.slopes.shape[-1]
-        basis, blocks = _symmetric_basis(size), []
-        weights = np.sqrt(at.probabilities)[:, :, None, None] * (self._roots.mT @ at.weights @ self._roots)
-        for members in self._members.T:
+        weights, blocks = np.sqrt(at.probabilities)[:, :, None, None] * at.weights, []
+        for members, basis in zip(self._members.T, self._bases):
             own = weights[members > 0].reshape(-1, size * size)
             products = (own.T @ own).reshape((size,) * 4).transpose(0, 2, 1, 3).reshape(size * size, -1)
             blocks.append(concave(basis.T @ products @ basis))
