@@ -15,8 +15,7 @@ DAMPINGS = (0, *4.0 ** np.arange(-4, 5))
 FAR_DAMPING = 1 / 16  # the least while the maximum is far, where the sites understate the information
 FINER = 4  # times as many nodes, once the fit is near its end
 REACH = 2.0  # of a step in the means, in population SDs; a site is true only near where it was fitted
-FAR, SETTLED = 2.0, 0.05  # the largest step that remains, in standard errors
-PATIENCE, WANDERING = 10, 0.2  # after so many rounds this will do, since a parameter that does nothing never rests
+FAR, LAST = 2.0, 0.2  # a step's largest part, in standard errors; one below LAST hardly changes the sites
 
 
 @dataclass(frozen=True)
@@ -62,12 +61,11 @@ def _alternate(study: StudySites, predictors: Predictors) -> PopulationFit:
         study = study.refined(marginal, fineness, share=min(2 * length, 1))
         sites = study.by_pattern()
         scoring = Scoring(Marginal.of(sites, marginal.population, predictors, marginal.patterns))
-        distance = scoring.distance
-        if fineness == FINER and distance < (SETTLED if number < PATIENCE else WANDERING):
-            return PopulationFit(study, scoring, converged=True)
-        if distance < FAR or number + 1 >= ROUGH_ROUNDS:
-            fineness = FINER
         marginal = _improved(scoring, sites, length)
+        if fineness == FINER and scoring.distance < LAST:
+            return PopulationFit(study, Scoring(marginal), converged=True)
+        if scoring.distance < FAR or number + 1 >= ROUGH_ROUNDS:
+            fineness = FINER
     return PopulationFit(study, scoring, converged=False)
 
 
