@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bayesdesign.analysis.estimates import Estimate
 from bayesdesign.errors import InputError
 from bayesdesign.goals.base.results import FlagCounts, GoalResult
 from bayesdesign.inference.fits import Fits, count_flags
@@ -198,6 +199,7 @@ class Evaluator(ABC):
     direction = 1  # 1 if higher is better, -1 if lower is, and 0 if neither
     best: float | None = 1.0  # the best possible value, if there is one
     is_approximate = False  # whether an ``Approximation`` takes the place of its test
+    pilot_effect: Estimate | None = None  # with its credible interval, if the effect that it tests is a pilot's
 
     @abstractmethod
     def needs(self, full: bool) -> list[Need]:
@@ -214,6 +216,10 @@ class Evaluator(ABC):
     @abstractmethod
     def surrogate_objective(self, samples: Samples) -> SurrogateObjective:
         """What a search steers by."""
+
+    def controlled_power(self, samples: Samples) -> tuple[float, float] | None:
+        """A more precise smoothed power, if a control variate gives one, with the share of variance it explains."""
+        return None
 
 
 def studies_of(evaluators: Iterable[Evaluator], full: bool = True) -> list[Studies]:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from bayesdesign.errors import under
 from bayesdesign.goals.base.evaluator import Evaluator, Samples
-from bayesdesign.goals.base.hypothesis_evaluator import HypothesisEvaluator
 from bayesdesign.goals.base.results import GoalResult
 from bayesdesign.model.draws import seed_for
 from bayesdesign.record import plain
@@ -19,8 +18,7 @@ def _power(evaluator: Evaluator, samples: Samples) -> Power:
     found = evaluator.surrogate_objective(samples)
     if found.weakest:
         return Power(counted=found.weakest[0])
-    controlled = evaluator.controlled_power(samples) if isinstance(evaluator, HypothesisEvaluator) else None
-    smoothed, explained = controlled or (found.smoothed, None)
+    smoothed, explained = evaluator.controlled_power(samples) or (found.smoothed, None)
     return Power(counted=found.value, smoothed=smoothed, explained=explained)
 
 

@@ -130,11 +130,11 @@ class Solver:
         return corrected if corrected.value and corrected.value < (1 - PRECISION) * root.value else None
 
     def _has_unclear_pilot(self) -> bool:
-        """An evaluator whose effect is a pilot's has it as ``pilot_effect``, before anything is simulated."""
+        """Whether a pilot leaves the sign of an effect open, which is known before anything is simulated."""
         setup = self.study.setup
         task = setup.schedule(setup.scenario.designs[self.study.design]).task
         evaluators = setup.evaluators(task, self.goals, 1, 0).values()
-        return any(validity.may_be_zero(getattr(each, "pilot_effect", None)) for each in evaluators)
+        return any(validity.may_be_zero(each.pilot_effect) for each in evaluators)
 
     def _ruled_out(self, answer: _Answer) -> list[Failure]:
         """What the report's simulations have against a size."""
