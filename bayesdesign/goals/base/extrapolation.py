@@ -18,11 +18,26 @@ from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.model.trials import Array
 
 FEWEST_STUDIES = 5
+CLEAR_SLOPE = 10  # in its standard errors
 
 
 @cache
 def _normals(dimensions: int, count: int) -> Array:
     return special.ndtri(qmc.Sobol(dimensions, seed=0).random(count)).T
+
+
+def effect_per_shift(statistics: Array, true_effects: Array) -> float | None:
+    """The true effect that moves a statistic by 1, if the studies show it clearly. Each has its own sample's effect.
+
+    It is found by regression through the origin. The standard error would be too small, since estimates are shrunk.
+    """
+    known = np.isfinite(statistics + true_effects)
+    statistics, true_effects = statistics[known], true_effects[known]
+    if known.sum() < FEWEST_STUDIES or not true_effects.any():
+        return None
+    slope = statistics @ true_effects / (true_effects @ true_effects)
+    error = np.std(statistics - slope * true_effects, ddof=1) / np.linalg.norm(true_effects)
+    return float(1 / slope) if slope > CLEAR_SLOPE * error else None
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,10 @@ class _Typical:
         assert found.spread is not None
         logs, spread = np.log(found.error[-1, defined]), float(np.median(found.spread[-1, defined]))
         return cls(statistic.mean(), statistic.std(ddof=1), np.exp(logs.mean()), logs.std(), df, spread, 1)
+
+    def sd_at(self, shift: float) -> float:
+        """The estimated standard error varies between studies, which adds to the SD in proportion to the shift."""
+        return float(np.sqrt(max(self.sd**2 + (shift**2 - self.shift**2) * self.log_error_sd**2, 0)))
 
 
 @dataclass(frozen=True)
@@ -79,12 +98,12 @@ class Extrapolation:
         walks = np.cumsum(steps * np.sqrt(np.diff(fractions, axis=0, prepend=0))[:, :, None], axis=1)
         walks, found = walks / np.sqrt(fractions)[:, :, None], []
         for k, (own, hypothesis) in enumerate(zip(self.typical, self.plan.hypotheses)):
-            shift, excess = (shifts or {}).get(k, own.shift), np.sqrt(max(own.sd**2 - 1, 0))
+            shift = (shifts or {}).get(k, own.shift)
             if self.effects_vary:  # which is what an SD over 1 then shows
+                excess = np.sqrt(max(own.sd**2 - 1, 0))
                 statistic = (shift + excess * lasting[k]) * np.sqrt(size * fractions) + min(own.sd, 1) * walks[0, :, k]
-            else:  # it comes from the estimated standard error, in proportion to the effect
-                sd = np.hypot(min(own.sd, 1), excess * max(abs(shift), 1) / max(abs(own.shift), 1))
-                statistic = shift * np.sqrt(size * fractions) + sd * walks[0, :, k]
+            else:
+                statistic = shift * np.sqrt(size * fractions) + own.sd_at(shift) * walks[0, :, k]
             error = own.error * np.exp(own.log_error_sd * of_errors[k]) / np.sqrt(size * fractions)
             df = np.broadcast_to(np.maximum((own.df + 1) * size * fractions - 1, 1), statistic.shape)
             if own.terms > 1:

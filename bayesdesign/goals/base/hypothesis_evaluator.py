@@ -19,7 +19,7 @@ from bayesdesign.goals.base.control_variates import controlled
 from bayesdesign.goals.base.declared import DeclaredStudy
 from bayesdesign.goals.base.effect_goal import Sign
 from bayesdesign.goals.base.evaluator import GoalInputs, Samples, SurrogateObjective
-from bayesdesign.goals.base.extrapolation import Extrapolation
+from bayesdesign.goals.base.extrapolation import Extrapolation, effect_per_shift
 from bayesdesign.goals.base.hypothesis_results import Detectable, FinalSize, HypothesisPower, Outcomes, PowerCurve
 from bayesdesign.goals.base.plan_evaluator import Criterion, PlanEvaluator
 from bayesdesign.goals.base.results import Headcount
@@ -105,10 +105,7 @@ class HypothesisEvaluator(PlanEvaluator):
         return SurrogateObjective(value, smoothed, math.sqrt(value * (1 - value)))
 
     def controlled_power(self, samples: Samples) -> tuple[float, float] | None:
-        """A more precise smoothed power, with the share of the statistic's variance that its control explains.
-
-        There is none unless the test is of means whose true values are known, and are the same in every study.
-        """
+        """There is none unless the test is of means whose true values are known, and are the same in every study."""
         effect, analysed = self.hypothesis.effect, self._analysed(samples)
         is_of_means = effect.terms == 1 and not effect.covariate and not isinstance(self.hypothesis.rule, Precision)
         if (
@@ -160,7 +157,7 @@ class HypothesisEvaluator(PlanEvaluator):
             sd=sd,
             margin=rule.margin if isinstance(rule, Equivalence | Precision) else None,
             curve=self._curve(line, self._extrapolation(perfect) if has_truth else None) if line else None,
-            detectable=self._detectable(line, true_effect, sd) if line else None,
+            detectable=self._detectable(line, self._per_shift(line, own, perfect[self.number]), sd) if line else None,
             people=Headcount(recruited=settings.headcount, analysed=stayed, excluded=excluded or None),
             sessions=len(settings.sessions) if len(settings.sessions) > 1 else None,
             fits={},
@@ -179,14 +176,21 @@ class HypothesisEvaluator(PlanEvaluator):
             participants=sizes, power=powers(real), perfect_measurement=powers(perfect) if perfect else None
         )
 
-    def _detectable(self, line: Extrapolation, true_effect: float | None, sd: float | None) -> list[Detectable] | None:
+    def _per_shift(self, line: Extrapolation, real: Statistics, perfect: Statistics) -> float | None:
+        """The true effect that moves the statistic by 1. Where people do not differ, it is the same in every study."""
+        declared, typical = _true_effect(self.declared, self.hypothesis) or 0.0, line.typical[self.number]
+        if typical.terms > 1:
+            return abs(declared) / typical.shift if typical.shift else None
+        in_samples = perfect.estimate[-1] - self.hypothesis.effect.null
+        return effect_per_shift(real.statistic[-1], np.where(np.isnan(in_samples), declared, in_samples))
+
+    def _detectable(self, line: Extrapolation, per_shift: float | None, sd: float | None) -> list[Detectable] | None:
         """The other hypotheses keep their declared effects."""
-        rule, typical = self.hypothesis.rule, line.typical[self.number]
+        rule = self.hypothesis.rule
         if self.criteria[self.number].success != "effect" or not isinstance(rule, SignificanceTest | BayesFactor):
             return None
-        if typical.terms > 1 and not (true_effect and typical.shift):
+        if not per_shift:
             return None
-        per_shift = abs(true_effect / typical.shift) if true_effect and abs(typical.shift) > 1 else typical.error
         sign = -1 if rule.alternative == "less" else 1
         shifts = np.linspace(1.5, 7.5, 13)
         powers = [self._extrapolated(line, shifts={self.number: sign * each}, studies=512) for each in shifts]
