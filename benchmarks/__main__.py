@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 import bayesdesign as bd
 from bayesdesign.designs.schedule import measured
@@ -215,6 +216,7 @@ if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - BENCHMARKS.keys():
         sys.exit(f"Unknown benchmark {unknown.pop()!r}. Choose from: {', '.join(BENCHMARKS)}.")
     if len(sys.argv) == 2:
+        threadpool_limits(1)  # an idle BLAS thread spins, which would double a baseline's CPU time
         for row in BENCHMARKS[sys.argv[1]]():
             print("|", " | ".join(row), "|", flush=True)
     else:
