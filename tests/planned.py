@@ -2,12 +2,17 @@
 
 from tests.helpers import normal, one_model
 
-CLEAR = one_model(  # fits are near perfect
-    "rw",
-    {"notation": "6A+/6A-"},
-    sampling={"alpha": normal(0.5, 0.08), "sd": 0.004},
-    fitting={"w0": 0, "intercept": 0, "slope": 1},
-)
+
+def with_noise(sd):
+    return one_model(
+        "rw",
+        {"notation": "6A+/6A-"},
+        sampling={"alpha": normal(0.5, 0.08), "sd": sd},
+        fitting={"w0": 0, "intercept": 0, "slope": 1},
+    )
+
+
+CLEAR = with_noise(0.004)  # fits are near perfect
 
 
 def groups_of(**sizes):

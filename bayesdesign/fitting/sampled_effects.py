@@ -31,10 +31,10 @@ def posterior_of(effect: Effect, fast: HierarchicalAnalysis, trace: Any) -> Esti
     shifts = posterior["shift"].values if "shift" in posterior else np.zeros((len(centres), rows.shape[1], size))
     shifts = shifts.reshape(len(centres), -1, size)
     person_weights, quantities = fast.least_squares_weights(effect), likelihood.quantities
-    draws, random = [], np.random.default_rng(0)
-    for draw in range(0, len(centres), max(len(centres) // MOST_DRAWS, 1)):
-        predictors = rows[fast.study.people] + _error_of_average(rows[fast.study.people], fast.columns, random)
-        means = centres[draw] + (predictors - rows.mean(axis=0)) @ shifts[draw]
+    analysed, chosen = rows[fast.study.people], range(0, len(centres), max(len(centres) // MOST_DRAWS, 1))
+    draws = []
+    for draw, error in zip(chosen, _errors_of_average(analysed, fast.columns, len(chosen))):
+        means = centres[draw] + (analysed + error - rows.mean(axis=0)) @ shifts[draw]
         linked = (means[:, None] + (roots[draw] @ rule.points).T).reshape(-1, size)
         table = likelihood.completed([link.backward(column) for link, column in zip(links.values(), linked.T)])
         values = np.array([Quantity(text, quantities)(table).reshape(len(means), -1) for text in effect.parameters])
@@ -42,13 +42,13 @@ def posterior_of(effect: Effect, fast: HierarchicalAnalysis, trace: Any) -> Esti
     return Estimate(value=float(np.mean(draws)), interval=np.quantile(draws, [0.025, 0.975]).tolist())
 
 
-def _error_of_average(rows: Array, columns: Columns, random: np.random.Generator) -> Array:
-    """How far the population's average covariates might lie from the sample's: a draw of the Bayesian bootstrap.
+def _errors_of_average(rows: Array, columns: Columns, draws: int) -> Array:
+    """Draws x predictors: how far the population's average covariates might lie from the sample's.
 
-    It has an entry for every predictor. The groups' sizes were chosen, so only variation within groups counts.
+    They come from the Bayesian bootstrap. The groups' sizes were chosen, so only variation within groups counts.
     """
     members, covariates = rows[:, : columns.groups], rows[:, columns.sample_centred]
     within_groups = covariates - members @ np.linalg.lstsq(members, covariates)[0]
-    error = np.zeros(rows.shape[1])
-    error[columns.sample_centred] = random.dirichlet(np.ones(len(rows))) @ within_groups
-    return error
+    errors = np.zeros((draws, rows.shape[1]))
+    errors[:, columns.sample_centred] = np.random.default_rng(0).dirichlet(np.ones(len(rows)), draws) @ within_groups
+    return errors

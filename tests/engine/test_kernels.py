@@ -102,7 +102,7 @@ def test_a_fit_does_not_depend_on_the_lanes_the_branches_or_the_other_people(nam
 
 
 def long_sum(terms=3000):
-    """A kernel that is long enough to be kept on disk: the logarithm of a parameter times 1 + 2 + ... + terms."""
+    """A kernel for the logarithm of a parameter times 1 + 2 + ... + terms."""
     x = Traced(Node("parameter", (0,)))
     return Kernel.of(Loop({}, [], results=[value_of(np.log(sum(x * k for k in range(1, terms + 1))))]), ())
 

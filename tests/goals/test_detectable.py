@@ -4,25 +4,14 @@ import numpy as np
 import pytest
 from scipy import optimize, stats
 
-import bayesdesign as bd
 from bayesdesign.goals.base.extrapolation import effect_per_shift
-from tests.helpers import normal, one_model
-from tests.planned import CLEAR, groups_of, hypothesis, planned
-
-
-def with_noise(sd):
-    return one_model(
-        "rw",
-        {"notation": "6A+/6A-"},
-        sampling={"alpha": normal(0.5, 0.08), "sd": sd},
-        fitting={"w0": 0, "intercept": 0, "slope": 1},
-    )
+from tests.helpers import score
+from tests.planned import CLEAR, groups_of, hypothesis, planned, with_noise
 
 
 def found(rest, d, simulations):
     study = groups_of(a=30, b=30) | {"effects": [{"parameter": "alpha", "group": "a", "d": d}]}
-    scenario = planned(study, rest, g=hypothesis("a - b")) | {"simulations": simulations}
-    return bd.evaluate(scenario, progress=False).designs["d"]["g"]
+    return score(planned(study, rest, g=hypothesis("a - b")), simulations=simulations)
 
 
 @pytest.mark.parametrize("d", [0, -0.3, 1.5])

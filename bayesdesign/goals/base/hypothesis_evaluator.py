@@ -142,6 +142,7 @@ class HypothesisEvaluator(PlanEvaluator):
         sd = None if hypothesis.responses else self.declared.sd(hypothesis.effect)
         has_truth = bool(sd) and np.isfinite(perfect[self.number].statistic).any()
         line = None if self.inputs.summary_only else self._extrapolation(real)
+        per_shift = self._per_shift(line, own, perfect[self.number], true_effect or 0.0) if line else None
         d = true_effect / sd if sd and true_effect is not None else None
         return HypothesisPower(
             **power.passes(self.succeeds(decided), "F" if own.terms > 1 else "t", own.statistic[-1], []),
@@ -157,7 +158,7 @@ class HypothesisEvaluator(PlanEvaluator):
             sd=sd,
             margin=rule.margin if isinstance(rule, Equivalence | Precision) else None,
             curve=self._curve(line, self._extrapolation(perfect) if has_truth else None) if line else None,
-            detectable=self._detectable(line, self._per_shift(line, own, perfect[self.number]), sd) if line else None,
+            detectable=self._detectable(line, per_shift, sd) if line and per_shift else None,
             people=Headcount(recruited=settings.headcount, analysed=stayed, excluded=excluded or None),
             sessions=len(settings.sessions) if len(settings.sessions) > 1 else None,
             fits={},
@@ -176,20 +177,18 @@ class HypothesisEvaluator(PlanEvaluator):
             participants=sizes, power=powers(real), perfect_measurement=powers(perfect) if perfect else None
         )
 
-    def _per_shift(self, line: Extrapolation, real: Statistics, perfect: Statistics) -> float | None:
+    def _per_shift(self, line: Extrapolation, real: Statistics, perfect: Statistics, declared: float) -> float | None:
         """The true effect that moves the statistic by 1. Where people do not differ, it is the same in every study."""
-        declared, typical = _true_effect(self.declared, self.hypothesis) or 0.0, line.typical[self.number]
+        typical = line.typical[self.number]
         if typical.terms > 1:
             return abs(declared) / typical.shift if typical.shift else None
         in_samples = perfect.estimate[-1] - self.hypothesis.effect.null
         return effect_per_shift(real.statistic[-1], np.where(np.isnan(in_samples), declared, in_samples))
 
-    def _detectable(self, line: Extrapolation, per_shift: float | None, sd: float | None) -> list[Detectable] | None:
+    def _detectable(self, line: Extrapolation, per_shift: float, sd: float | None) -> list[Detectable] | None:
         """The other hypotheses keep their declared effects."""
         rule = self.hypothesis.rule
         if self.criteria[self.number].success != "effect" or not isinstance(rule, SignificanceTest | BayesFactor):
-            return None
-        if not per_shift:
             return None
         sign = -1 if rule.alternative == "less" else 1
         shifts = np.linspace(1.5, 7.5, 13)

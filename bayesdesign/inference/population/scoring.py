@@ -48,10 +48,6 @@ class Scoring:
     at: Marginal
 
     @cached_property
-    def _roots(self) -> Array:
-        return self.at.population.roots[self.at.predictors.group, None]
-
-    @cached_property
     def _bases(self) -> Array:
         """Groups x flattened matrices x basis: how each group's covariance changes with its part of the vector."""
         roots = self.at.population.roots
@@ -117,8 +113,9 @@ class Scoring:
         much again from the information (Kenward and Roger, 1997).
         """
         at, size = self.at, self.at.slopes.shape[-1]
-        slopes = at.probabilities[:, :, None] * times(self._roots.mT, at.slopes)
-        weights = (at.weights @ self._roots).reshape(*slopes.shape[:2], -1)
+        roots = at.population.roots[at.predictors.group, None]
+        slopes = at.probabilities[:, :, None] * times(roots.mT, at.slopes)
+        weights = (at.weights @ roots).reshape(*slopes.shape[:2], -1)
         of_people = (weights.mT @ slopes).reshape(len(slopes), size, -1) @ _symmetric_basis(size)
         places = outer(at.predictors.rows, self._members)
         across = np.tensordot(places, of_people, (0, 0)).transpose(0, 2, 1, 3).reshape(at.population.means.size, -1)
@@ -187,7 +184,7 @@ class Scoring:
     def _if_known(self) -> Array:
         """That information, over the errors of ``uncertainty_root``."""
         size = self.at.slopes.shape[-1]
-        of_means = self._by_predictors(self._whitening.mT @ self._whitening)
+        of_means = self._by_predictors(self.at.population.precisions[self.at.predictors.group])
         of_covariances = np.diag(np.repeat(self._members.sum(axis=0) / 2, size * (size + 1) // 2))
         information = _block_diagonal(of_means, of_covariances, self._of_logits)
         return self.uncertainty_root.T @ information @ self.uncertainty_root
