@@ -7,12 +7,14 @@ import numpy as np
 from bayesdesign.analysis import intervals
 from bayesdesign.designs.schedule import Schedule
 from bayesdesign.errors import under
+from bayesdesign.goals.base.detectable import detectable_effects
 from bayesdesign.goals.base.evaluator import Evaluator, Samples, studies_of
 from bayesdesign.goals.base.hypothesis_evaluator import HypothesisEvaluator
 from bayesdesign.goals.base.results import GoalResult
 from bayesdesign.goals.base.selection import StudySelectionEvaluator
 from bayesdesign.record import plain
 from bayesdesign.scenario.goals import read_result
+from bayesdesign.scenario.scenario import Truth
 from bayesdesign.simulation.context import RunContext
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import StudySetup
@@ -44,10 +46,16 @@ def evaluate_design(
     goals = setup.scenario.goals
     evaluators = setup.evaluators(schedule.task, list(goals), setup.scenario.simulations, seed, with_null=with_null)
     samples = simulated_samples(setup, schedule, evaluators.values(), seed, context, label)
+
+    def simulate(evaluator: Evaluator) -> Samples:
+        return simulated_samples(setup, schedule, [evaluator], seed, context, "Finding the detectable effects")
+
     results = {}
     for name, evaluator in evaluators.items():
         with under("goals", name):
             found = evaluator.result(samples)
+            if isinstance(evaluator, HypothesisEvaluator) and with_null and setup.truth == Truth():
+                found = found.model_copy(update={"detectable": detectable_effects(evaluator, samples, simulate)})
         results[name] = found.model_copy(update={"type": goals[name].type, "direction": evaluator.direction})
     return results | _with_selections_in_joint(results, evaluators, samples)
 

@@ -164,10 +164,28 @@ class DeclaredStudy:
             return None
         if effect.covariate:
             return self._with_slope(effect.covariate, effect.parameter, effect.null + value, self.sd(effect))
+        return self._with_contrasts(effect, np.full(effect.terms, value), np.ones(len(self._generators), bool))
+
+    def with_effect_scaled(self, effect: Effect, value: float) -> "DeclaredStudy | None":
+        """The same, but only the cells that the declared effects name are moved, if that is enough.
+
+        An omnibus test's contrasts keep their proportions.
+        """
+        if effect.covariate:
+            return self.with_effect(effect, value)
+        contrasts = self._contrasts(effect)
+        now = contrasts @ self._means(effect, self._generators) - effect.null
+        wanted = now * abs(value) / np.abs(now).max() if effect.terms > 1 else np.array([value])
+        named = np.array([each is not arm.base for arm in self.arms for each in arm.generators])
+        reached = contrasts[:, named] @ np.linalg.pinv(contrasts[:, named]) @ (wanted - now)
+        is_enough = np.allclose(now + reached, wanted, atol=0.01 * abs(value))
+        return self._with_contrasts(effect, wanted, named if is_enough else np.ones_like(named))
+
+    def _with_contrasts(self, effect: Effect, wanted: Array, movable: Array) -> "DeclaredStudy":
         contrasts, values = self._contrasts(effect), self._values(effect)
         means = values.means_by_version(self._generators)
-        wanted = means - np.linalg.pinv(contrasts) @ (contrasts @ means - effect.null - value)
-        return self._with_generators([values.centred(each, own) for each, own in zip(self._generators, wanted)])
+        means = means - np.linalg.pinv(contrasts * movable) @ (contrasts @ means - effect.null - wanted[:, None])
+        return self._with_generators([values.centred(each, own) for each, own in zip(self._generators, means)])
 
     def _with_slope(self, covariate: str, parameter: str, slope: float, sd: float) -> "DeclaredStudy":
         behind = {parameter}

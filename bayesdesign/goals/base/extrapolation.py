@@ -18,26 +18,11 @@ from bayesdesign.analysis.statistics import Statistics
 from bayesdesign.model.trials import Array
 
 FEWEST_STUDIES = 5
-CLEAR_SLOPE = 10  # in its standard errors
 
 
 @cache
 def _normals(dimensions: int, count: int) -> Array:
     return special.ndtri(qmc.Sobol(dimensions, seed=0).random(count)).T
-
-
-def effect_per_shift(statistics: Array, true_effects: Array) -> float | None:
-    """The true effect that moves a statistic by 1, if the studies show it clearly. Each has its own sample's effect.
-
-    It is found by regression through the origin. The standard error would be too small, since estimates are shrunk.
-    """
-    known = np.isfinite(statistics + true_effects)
-    statistics, true_effects = statistics[known], true_effects[known]
-    if known.sum() < FEWEST_STUDIES or not true_effects.any():
-        return None
-    slope = statistics @ true_effects / (true_effects @ true_effects)
-    error = np.std(statistics - slope * true_effects, ddof=1) / np.linalg.norm(true_effects)
-    return float(1 / slope) if slope > CLEAR_SLOPE * error else None
 
 
 @dataclass(frozen=True)

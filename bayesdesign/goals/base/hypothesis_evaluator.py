@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,23 +13,22 @@ from bayesdesign.analysis.estimates import EffectSize, Estimate
 from bayesdesign.analysis.hypothesis import Hypothesis
 from bayesdesign.analysis.mean_responses import CORRECT
 from bayesdesign.analysis.plan import AnalysisPlan, Decided
-from bayesdesign.analysis.rules import DECISIONS, BayesFactor, Equivalence, Precision, SignificanceTest
+from bayesdesign.analysis.rules import DECISIONS, BayesFactor, Equivalence, Precision
 from bayesdesign.analysis.statistics import Statistics
-from bayesdesign.errors import under
+from bayesdesign.errors import InputError, under
 from bayesdesign.goals.base import power
 from bayesdesign.goals.base.control_variates import controlled
 from bayesdesign.goals.base.declared import DeclaredStudy
 from bayesdesign.goals.base.effect_goal import Sign
 from bayesdesign.goals.base.evaluator import GoalInputs, Samples, SurrogateObjective
-from bayesdesign.goals.base.extrapolation import Extrapolation, effect_per_shift
-from bayesdesign.goals.base.hypothesis_results import Detectable, FinalSize, HypothesisPower, Outcomes, PowerCurve
+from bayesdesign.goals.base.extrapolation import Extrapolation
+from bayesdesign.goals.base.hypothesis_results import FinalSize, HypothesisPower, Outcomes, PowerCurve
 from bayesdesign.goals.base.plan_evaluator import Criterion, PlanEvaluator
 from bayesdesign.goals.base.results import Headcount
 from bayesdesign.goals.base.study_analysis import AnalysedStudy, by_test
 from bayesdesign.model.trials import Array
 
 CURVE = (0.1, 0.2, 0.3, 0.45, 0.6, 0.8, 1, 1.25, 1.5, 2)  # times the study's size
-POWERS = (0.8, 0.9, 0.95)
 
 
 def _true_effect(declared: DeclaredStudy, hypothesis: Hypothesis) -> float | None:
@@ -40,9 +41,11 @@ def _pilot_effect(declared: DeclaredStudy, hypothesis: Hypothesis) -> Estimate |
     return declared.pilot_effect(hypothesis.effect)
 
 
-def _criterion(declared: DeclaredStudy, hypothesis: Hypothesis, sign: Sign | None) -> Criterion:
+def _criterion(
+    declared: DeclaredStudy, hypothesis: Hypothesis, sign: Sign | None, pilot_effect: Estimate | None
+) -> Criterion:
     """A Bayes factor succeeds by finding what is declared to be true."""
-    rule, pilot_effect = hypothesis.rule, _pilot_effect(declared, hypothesis)
+    rule = hypothesis.rule
     if isinstance(rule, Precision):
         return Criterion("precision")
     is_absent = isinstance(rule, BayesFactor) and _true_effect(declared, hypothesis) == 0 and not pilot_effect
@@ -71,14 +74,34 @@ class HypothesisEvaluator(PlanEvaluator):
     def __init__(
         self, declared: DeclaredStudy, plan: AnalysisPlan, number: int, signs: Sequence[Sign | None], inputs: GoalInputs
     ) -> None:
-        self.declared, own = declared, plan.hypotheses[number]
-        self.pilot_effect = _pilot_effect(declared, own)
+        self.declared, self.signs, own = declared, signs, plan.hypotheses[number]
+        pilot_effects = [_pilot_effect(declared, each) for each in plan.hypotheses]
+        self.pilot_effect = pilot_effects[number]
         reads_accuracy = any(each.responses and each.responses.of == CORRECT for each in plan.hypotheses)
         study, null = declared.simulated(own.model, inputs.seed, reads_accuracy), None
         if inputs.with_null and (without := null_study(declared, own)):
             null = study if without is declared else without.simulated(own.model, inputs.seed, reads_accuracy)
-        criteria = [_criterion(declared, each, sign) for each, sign in zip(plan.hypotheses, signs)]
+        criteria = [_criterion(declared, *each) for each in zip(plan.hypotheses, signs, pilot_effects)]
         super().__init__(plan, number, criteria, study, null, inputs)
+
+    @cached_property
+    def true_effect(self) -> float | None:
+        """In the parameter's own units. That of a mean response is not declared."""
+        return _true_effect(self.declared, self.hypothesis)
+
+    @cached_property
+    def sd(self) -> float | None:
+        """Of people's true values, likewise."""
+        return None if self.hypothesis.responses else self.declared.sd(self.hypothesis.effect)
+
+    def with_effect(self, value: float, simulations: int) -> "HypothesisEvaluator | None":
+        """The same hypothesis, without its null simulation, if a study can have this true effect."""
+        inputs = replace(self.inputs, simulations=simulations, with_null=False)
+        try:
+            moved = self.declared.with_effect_scaled(self.hypothesis.effect, value)
+            return HypothesisEvaluator(moved, self.plan, self.number, self.signs, inputs) if moved else None
+        except InputError:
+            return None
 
     def successes(self, samples: Samples) -> Array:
         """Whether it succeeds in each simulated study."""
@@ -88,37 +111,45 @@ class HypothesisEvaluator(PlanEvaluator):
         """The declared studies."""
         return samples.studies[self._studies[0]]
 
+    def if_perfect(self, samples: Samples) -> list[Statistics]:
+        """Each hypothesis's statistics in the declared studies, from people's true values."""
+        return by_test(self.tests, [each.if_perfect for each in self._analysed(samples)])
+
     @property
     def _effects_vary(self) -> bool:
         """Between studies, as under a pilot's uncertainty."""
         return any(cohort.assured for cohort, _ in self.study.cells)
 
-    def _extrapolation(self, found: Sequence[Statistics]) -> Extrapolation | None:
+    def extrapolation(self, found: Sequence[Statistics]) -> Extrapolation | None:
+        """From these statistics to other sizes and effects, if enough studies have them."""
         return Extrapolation.of(self.plan, found, self._effects_vary)
 
-    def _extrapolated(self, line: Extrapolation, **changes: Any) -> float:
+    def extrapolated(self, line: Extrapolation, **changes: Any) -> float:
+        """The power after the changes that ``Extrapolation.decide`` takes."""
         return line.defined * float(self.succeeds(line.decide(**changes)).mean())
 
     def smoothed_power(self, real: Sequence[Statistics]) -> SurrogateObjective:
-        value, line = float(self.succeeds(self.plan.decide(real)).mean()), self._extrapolation(real)
-        smoothed = self._extrapolated(line, studies=4096) if line else value
+        value, line = float(self.succeeds(self.plan.decide(real)).mean()), self.extrapolation(real)
+        smoothed = self.extrapolated(line, studies=4096) if line else value
         return SurrogateObjective(value, smoothed, math.sqrt(value * (1 - value)))
 
     def controlled_power(self, samples: Samples) -> tuple[float, float] | None:
-        """There is none unless the test is of means whose true values are known, and are the same in every study."""
-        effect, analysed = self.hypothesis.effect, self._analysed(samples)
+        real, explained = self.controlled_statistics(samples)
+        return (self.smoothed_power(real).smoothed, explained) if explained else None
+
+    def controlled_statistics(self, samples: Samples) -> tuple[list[Statistics], float]:
+        """The declared studies' statistics, with the share of this one's variance that a control variate explains.
+
+        That is 0 unless the test is of means whose true values are known, and are the same in every study.
+        """
+        effect, real = self.hypothesis.effect, self.statistics(samples)[0]
         is_of_means = effect.terms == 1 and not effect.covariate and not isinstance(self.hypothesis.rule, Precision)
-        if (
-            not is_of_means
-            or self.hypothesis.responses
-            or self._effects_vary
-            or any(each.excluded for each in analysed)
-        ):
-            return None
-        real, perfect = self.statistics(samples)[0], by_test(self.tests, [each.if_perfect for each in analysed])
-        true_value = effect.null + self.declared.true_effect(effect)
-        real[self.number], explained = controlled(real[self.number], perfect[self.number], true_value)
-        return self.smoothed_power(real).smoothed, explained
+        excludes = any(each.excluded for each in self._analysed(samples))
+        if self.true_effect is None or not is_of_means or self._effects_vary or excludes:
+            return real, 0.0
+        perfect = self.if_perfect(samples)[self.number]
+        real[self.number], explained = controlled(real[self.number], perfect, effect.null + self.true_effect)
+        return real, explained
 
     def _outcomes(self, decided: Decided) -> Outcomes:
         sizes, last = np.array(self.declared.settings.look_sizes), decided.last_look
@@ -134,15 +165,13 @@ class HypothesisEvaluator(PlanEvaluator):
     def result(self, samples: Samples) -> HypothesisPower:
         hypothesis, settings, analysed = self.hypothesis, self.declared.settings, self._analysed(samples)
         real, *null = self.statistics(samples)
-        perfect = by_test(self.tests, [each.if_perfect for each in analysed])
+        perfect = self.if_perfect(samples)
         self.require_statistic(real)
         own, decided = real[self.number], self.plan.decide(real)
         stayed, excluded = np.mean([(each.stayed, each.excluded) for each in analysed], axis=0).tolist()
-        true_effect, rule = _true_effect(self.declared, hypothesis), hypothesis.rule
-        sd = None if hypothesis.responses else self.declared.sd(hypothesis.effect)
+        true_effect, sd, rule = self.true_effect, self.sd, hypothesis.rule
         has_truth = bool(sd) and np.isfinite(perfect[self.number].statistic).any()
-        line = None if self.inputs.summary_only else self._extrapolation(real)
-        per_shift = self._per_shift(line, own, perfect[self.number], true_effect or 0.0) if line else None
+        line = None if self.inputs.summary_only else self.extrapolation(real)
         d = true_effect / sd if sd and true_effect is not None else None
         return HypothesisPower(
             **power.passes(self.succeeds(decided), "F" if own.terms > 1 else "t", own.statistic[-1], []),
@@ -157,8 +186,7 @@ class HypothesisEvaluator(PlanEvaluator):
             pilot_effect=self.pilot_effect,
             sd=sd,
             margin=rule.margin if isinstance(rule, Equivalence | Precision) else None,
-            curve=self._curve(line, self._extrapolation(perfect) if has_truth else None) if line else None,
-            detectable=self._detectable(line, per_shift, sd) if line and per_shift else None,
+            curve=self._curve(line, self.extrapolation(perfect) if has_truth else None) if line else None,
             people=Headcount(recruited=settings.headcount, analysed=stayed, excluded=excluded or None),
             sessions=len(settings.sessions) if len(settings.sessions) > 1 else None,
             fits={},
@@ -171,30 +199,8 @@ class HypothesisEvaluator(PlanEvaluator):
         sizes = sorted({round(people * factor) for factor in CURVE if factor == 1 or people * factor >= 10})
 
         def powers(line: Extrapolation) -> list[float]:
-            return [round(self._extrapolated(line, size=size / people, studies=512), 4) for size in sizes]
+            return [round(self.extrapolated(line, size=size / people, studies=512), 4) for size in sizes]
 
         return PowerCurve(
             participants=sizes, power=powers(real), perfect_measurement=powers(perfect) if perfect else None
         )
-
-    def _per_shift(self, line: Extrapolation, real: Statistics, perfect: Statistics, declared: float) -> float | None:
-        """The true effect that moves the statistic by 1. Where people do not differ, it is the same in every study."""
-        typical = line.typical[self.number]
-        if typical.terms > 1:
-            return abs(declared) / typical.shift if typical.shift else None
-        in_samples = perfect.estimate[-1] - self.hypothesis.effect.null
-        return effect_per_shift(real.statistic[-1], np.where(np.isnan(in_samples), declared, in_samples))
-
-    def _detectable(self, line: Extrapolation, per_shift: float, sd: float | None) -> list[Detectable] | None:
-        """The other hypotheses keep their declared effects."""
-        rule = self.hypothesis.rule
-        if self.criteria[self.number].success != "effect" or not isinstance(rule, SignificanceTest | BayesFactor):
-            return None
-        sign = -1 if rule.alternative == "less" else 1
-        shifts = np.linspace(1.5, 7.5, 13)
-        powers = [self._extrapolated(line, shifts={self.number: sign * each}, studies=512) for each in shifts]
-        found = []
-        for wanted in POWERS:
-            by = float(np.interp(wanted, powers, shifts)) * per_shift if powers[-1] >= wanted else None
-            found.append(Detectable(power=wanted, by=by, d=by / sd if by and sd else None))
-        return found

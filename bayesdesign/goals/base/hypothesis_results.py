@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from bayesdesign.analysis.estimates import Mean, Share
+from bayesdesign.analysis.estimates import Estimate, Mean, Share
 from bayesdesign.analysis.rules import Decision
 from bayesdesign.goals.base.results import PowerResult
 from bayesdesign.record import Record
@@ -34,11 +34,18 @@ class PowerCurve(Record):
 
 
 class Detectable(Record):
-    """The smallest effect that has a power, extrapolated likewise. An omnibus test's is its largest contrast."""
+    """The smallest effect that has a power. An omnibus test's is its largest contrast."""
 
     power: float
     by: float | None  # in the parameter's own units
     d: float | None
+    interval: list[float] | None = None  # of ``by``
+
+    def in_units_of(self, unit: float) -> Estimate | None:
+        """With its Monte Carlo interval, unless it is out of reach."""
+        if self.by is None:
+            return None
+        return Estimate(value=self.by / unit, interval=[end / unit for end in self.interval] if self.interval else None)
 
 
 class HypothesisPower(Outcomes, PowerResult):

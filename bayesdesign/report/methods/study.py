@@ -101,7 +101,9 @@ def after_goals(plan: PlannedStudy) -> Iterator[str]:
         yield f"With perfect measurement, which tested the learners' true values, the power was {listed(known)}."
     if any(found.curve for found in plan.results.values()):
         yield (
-            "The power curves and the detectable effects were not simulated but extrapolated. We fitted a normal "
-            "distribution to the simulated test statistics, let its mean grow with the effect and with the square root "
-            "of the sample size, and applied the planned rules to draws from it."
+            "The power curves were not simulated but extrapolated. We fitted a normal distribution to the simulated "
+            "test statistics, let its mean grow with the square root of the sample size, and applied the planned rules "
+            "to draws from it."
         )
+    if any(found.detectable for found in plan.results.values()):
+        yield "The smallest detectable effects were extrapolated likewise, from studies with a similar true effect."

@@ -75,12 +75,11 @@ def _power(plan: PlannedStudy) -> Table:
 def _detectable(plan: PlannedStudy) -> Table:
     rows: list[Row] = []
     for name, found in plan.results.items():
-        for unit, key in (("d", "d"), ("its own units", "by")):
-            if found.detectable and (found.sd or key == "by"):
-                sizes = {f"{share(each.power)} power": getattr(each, key) for each in found.detectable}
-                rows.append({"goal": name, "in": unit} | {at: size or "out of reach" for at, size in sizes.items()})
-    caption = f"The smallest true effects that this study detects{_with_design(plan)}, by extrapolation."
-    caption += " The other hypotheses keep their declared effects." * (len(plan.goals) > 1)
+        for label, unit in (("d", found.sd), ("its own units", 1.0)):
+            if found.detectable and unit:
+                sizes = {f"{share(each.power)} power": each.in_units_of(unit) for each in found.detectable}
+                rows.append({"goal": name, "in": label} | {at: size or "out of reach" for at, size in sizes.items()})
+    caption = f"The smallest true effects that this study detects{_with_design(plan)}, with 95% Monte Carlo intervals."
     return Table("detectable", caption, rows, brief=True)
 
 
