@@ -58,3 +58,12 @@ def test_other_types_and_changed_source_get_their_own_code(afresh):
     assert afresh()(21) == 42 and afresh()(0.25) == 0.5
     save("doubling.py", SOURCE.replace("2 * x", "20 * x"))
     assert afresh()(21) == 420
+
+
+def test_a_change_in_an_imported_compiled_function_is_noticed(afresh, monkeypatch):
+    calling = SOURCE.replace("2 * x", "double(x) + 1").replace("def double", "def odd")
+    path = str(Path(save("odd.py", calling)).resolve())
+    monkeypatch.setitem(sys.modules, "odd", types.ModuleType("odd"))
+    assert runpy.run_path(path, {"double": afresh()}, "odd")["odd"](21) == 43
+    save("doubling.py", SOURCE.replace("2 * x", "20 * x"))
+    assert runpy.run_path(path, {"double": afresh()}, "odd")["odd"](21) == 421

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from bayesdesign.inference.population.moments import Tilted
 from bayesdesign.inference.population.nodes import PlacedNodes, nodes, rotations
 from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import concave, inverted
+from bayesdesign.inference.population.small_matrices import concave, inverted, standardised
 
 
 def likelihood_from(function):
@@ -62,9 +62,8 @@ def test_the_nodes_errors_do_not_add_up_over_people():
 
 @given(st.integers(1, 8), st.integers(0, 1000))
 def test_inverses_and_determinants_are_numpys(size, seed):
-    matrices = np.random.default_rng(seed).normal(size=(3, 2, size, size))
-    if size > 1:
-        matrices[0, :, 0, 0] = 0  # so that rows must be swapped
+    roots = np.random.default_rng(seed).normal(size=(3, 2, size, size + 1))
+    matrices = roots @ roots.mT
     inverses, log_determinants = inverted(matrices.mT)
     assert inverses == pytest.approx(np.linalg.inv(matrices.mT), rel=1e-6, abs=1e-9)
     assert log_determinants == pytest.approx(np.linalg.slogdet(matrices)[1], abs=1e-8)
@@ -75,3 +74,25 @@ def test_a_concave_matrix_loses_only_its_negative_eigenvalues(size, seed):
     random = np.random.default_rng(seed)
     axes, values = np.linalg.qr(random.normal(size=(5, 2, size, size)))[0], random.normal(1, 1, (5, 2, 1, size))
     assert concave((axes * values) @ axes.mT) == pytest.approx((axes * np.maximum(values, 0)) @ axes.mT, abs=1e-9)
+
+
+@given(st.integers(1, 6), st.integers(0, 1000))
+def test_a_substituted_site_has_the_same_value_at_the_same_point(size, seed):
+    random = np.random.default_rng(seed)
+    (half, matrix), (natural, origin, u) = random.normal(size=(2, 4, size, size)), random.normal(size=(3, 4, size))
+    sites = Sites(half + half.mT, natural, random.normal(size=4))
+
+    def value(own, z):
+        return own.constant + np.vecdot(own.natural - np.matvec(own.precision, z) / 2, z)
+
+    assert value(sites.substituted(origin, matrix), u) == pytest.approx(value(sites, origin + np.matvec(matrix, u)))
+
+
+@given(st.integers(1, 6), st.integers(0, 1000))
+def test_standardised_normals_are_numpys(size, seed):
+    random = np.random.default_rng(seed)
+    means, roots = random.normal(size=(4, 3, size)), random.normal(size=(4, 3, size, size))
+    origins, matrices = random.normal(size=(4, 1, size)), random.normal(size=(4, 1, size, size))
+    centres, spreads = standardised(means, roots @ roots.mT, origins[:, 0], matrices[:, 0])
+    assert centres == pytest.approx(np.matvec(matrices, means - origins))
+    assert spreads == pytest.approx(matrices @ roots @ roots.mT @ matrices.mT)

@@ -55,7 +55,7 @@ class Chains:
     def __init__(self, fitted: PopulationFit, chains: int, seed: int) -> None:
         self.study, self.sites, self.random = fitted.study, _concave_sites(fitted), np.random.default_rng(seed)
         marginal, size = fitted.marginal, fitted.study.size
-        self.columns = [self.study.selector(kind).argmax(axis=1) for kind in (LEARNER, NON_LEARNER)]
+        self.columns = [self.study.columns(kind) for kind in (LEARNER, NON_LEARNER)]
         self.person = np.arange(len(self.study.people))
         errors = np.linalg.norm(fitted.scoring.error_root[:size], axis=1)
         self.mean = marginal.population.means[0] + 2 * errors * self.random.normal(size=(chains, size))

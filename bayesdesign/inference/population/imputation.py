@@ -76,10 +76,10 @@ def _under_pattern(fitted: PopulationFit, quantities: Sequence[Function], patter
     means = values @ node_weights
     deviations = values - means[:, :, None]
     weighted = deviations * node_weights
-    to_prior = np.linalg.solve(roots, marginal.remaining[:, pattern])
+    to_prior = (marginal.inverse_roots @ roots).mT
     by_mean = weighted @ rule.points.T @ to_prior
     curvature = (weighted @ rule.squares).reshape(people, -1, size, size)
-    by_covariance = outer(by_mean, marginal.slopes[:, None, pattern])
+    by_covariance = outer(by_mean, marginal.standardised[0][:, None, pattern])
     by_covariance += to_prior.mT[:, None] @ curvature @ to_prior[:, None] / 2
     by_logits = np.zeros((*means.shape, marginal.patterns.features.shape[1]))
     return means, weighted @ deviations.mT, fitted.scoring.by_population(by_mean, by_covariance, by_logits)

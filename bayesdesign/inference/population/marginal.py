@@ -5,9 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from bayesdesign import jit
 from bayesdesign.inference.population.mixture import Mixture, Patterns, Predictors
-from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import dot, inverted, times
+from bayesdesign.inference.population.one_matrix import inner, invert, multiply
+from bayesdesign.inference.population.sites import Sites, site_at
+from bayesdesign.inference.population.small_matrices import standardised
 from bayesdesign.model.trials import Array
 
 
@@ -29,41 +31,70 @@ class Marginal:
     @classmethod
     def of(cls, sites: Sites, population: Mixture, predictors: Predictors, patterns: Patterns) -> "Marginal":
         """``sites`` has one for each person and pattern. A posterior is the product of a site and the population."""
-        prior = population.as_sites(predictors)
-        natural = sites.natural + prior.natural[:, None]
-        covariances, log_determinants = inverted(sites.precision + prior.precision[:, None])
-        means = times(covariances, natural)
-        evidence = sites.constant + prior.constant[:, None] + (dot(natural, means) - log_determinants) / 2
-
-        log_shares = predictors.rows @ population.logits @ patterns.features.T
-        log_shares -= np.logaddexp.reduce(log_shares, axis=1, keepdims=True)
-        joint = evidence + log_shares
-        totals = np.logaddexp.reduce(joint, axis=1, keepdims=True)
+        prior_means = predictors.rows @ population.means
+        means, covariances, evidence = _posteriors(*sites, predictors.group, prior_means, *population.inverses)
+        logits = predictors.rows @ (population.logits @ patterns.features.T)
+        shares, log_totals = _softmax(logits)
+        log_shares = logits - log_totals[:, None]
+        probabilities, of_people = _softmax(evidence + log_shares)
         log_prior = population.log_prior + predictors.prior_people @ log_shares @ patterns.prior
-        chances, total = (np.exp(log_shares), np.exp(joint - totals)), float(totals.sum())
+        chances, total = (shares, probabilities), float(of_people.sum())
         return cls(population, predictors, patterns, *chances, means, covariances, evidence, total, total + log_prior)
 
     @cached_property
-    def _precision(self) -> Array:
-        """People x z values x z values: of the population that each comes from."""
-        return self.population.precisions[self.predictors.group]
+    def inverse_roots(self) -> Array:
+        """People x z values x z values: of the covariance of the population that each comes from."""
+        return self.population.inverse_roots[self.predictors.group]
 
     @cached_property
-    def slopes(self) -> Array:
-        """Of the log evidence under each pattern, by the person's prior mean."""
-        return (self.means - (self.predictors.rows @ self.population.means)[:, None]) @ self._precision
-
-    @cached_property
-    def remaining(self) -> Array:
-        """How much of a change in the prior mean reaches the posterior mean."""
-        return self.covariances @ self._precision[:, None]
-
-    @cached_property
-    def weights(self) -> Array:
-        """Minus its second derivative: the inverse of the person's own variance plus the population's."""
-        return self._precision[:, None] - self._precision[:, None] @ self.remaining
+    def standardised(self) -> tuple[Array, Array]:
+        """The posterior means and covariances, on the scale where a person's population is standard normal."""
+        prior_means = self.predictors.rows @ self.population.means
+        return standardised(self.means, self.covariances, prior_means, self.inverse_roots)
 
     @property
     def not_learning(self) -> Array:
         """People x sessions: the probability of being a non-learner there."""
         return self.probabilities @ self.patterns.not_learning
+
+
+@jit.compiled
+def _posteriors(
+    precision: Array,
+    natural: Array,
+    constant: Array,
+    group: Array,
+    prior_means: Array,
+    prior_precisions: Array,
+    prior_log_determinants: Array,
+) -> tuple[Array, Array, Array]:
+    """The means, covariances and log evidence, from the sites, each person's prior mean and each group's covariance."""
+    means, covariances, evidence = np.empty_like(natural), np.empty_like(precision), np.empty_like(constant)
+    size = natural.shape[2]
+    slope, shift = np.empty(size), np.empty(size)
+    for n, c in np.ndindex(evidence.shape):
+        for i in range(size):
+            for j in range(size):
+                covariances[n, c, i, j] = precision[n, c, i, j] + prior_precisions[group[n], i, j]
+        narrowing = invert(covariances[n, c]) + prior_log_determinants[group[n]]
+        at_prior_mean = site_at(precision[n, c], natural[n, c], constant[n, c], prior_means[n], slope)
+        multiply(covariances[n, c], slope, shift)
+        evidence[n, c] = at_prior_mean + (inner(slope, shift) - narrowing) / 2
+        for i in range(size):
+            means[n, c, i] = prior_means[n, i] + shift[i]
+    return means, covariances, evidence
+
+
+@jit.compiled
+def _softmax(logs: Array) -> tuple[Array, Array]:
+    """Each row's exponentials over their sum, and the log of that sum."""
+    shares, log_totals = np.empty_like(logs), np.empty(len(logs))
+    for n in range(len(logs)):
+        largest, total = logs[n].max(), 0.0
+        for c in range(logs.shape[1]):
+            shares[n, c] = np.exp(logs[n, c] - largest)
+            total += shares[n, c]
+        for c in range(logs.shape[1]):
+            shares[n, c] /= total
+        log_totals[n] = largest + np.log(total)
+    return shares, log_totals

@@ -17,8 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import dot, inverted, times
+from bayesdesign.inference.population.small_matrices import identity, inverted, outer
 from bayesdesign.model.trials import Array
 
 MEANS_PRECISION = 0.25  # their prior is twice as wide as one person's, and only settles what the data leave open
@@ -44,6 +43,16 @@ class Predictors:
     def group(self) -> Array:
         """Each person's, by its number."""
         return self.rows[:, : self.groups].argmax(axis=1)
+
+    @cached_property
+    def members(self) -> list[Array]:
+        """Each group's people."""
+        return [np.flatnonzero(self.group == number) for number in range(self.groups)]
+
+    @cached_property
+    def products(self) -> Array:
+        """Pairs of predictors x people."""
+        return outer(self.rows, self.rows).reshape(len(self.rows), -1).T
 
     @cached_property
     def prior_people(self) -> Array:
@@ -110,20 +119,20 @@ class Mixture:
         return np.linalg.cholesky(self.covariances)
 
     @cached_property
-    def _inverted(self) -> tuple[Array, Array]:
+    def inverse_roots(self) -> Array:
+        """Their inverses."""
+        return self.roots.mT @ self.inverses[0]
+
+    @cached_property
+    def inverses(self) -> tuple[Array, Array]:
+        """The covariances' inverses, and the logs of their determinants."""
         return inverted(self.covariances)
 
-    @property
-    def precisions(self) -> Array:
-        """The covariances' inverses."""
-        return self._inverted[0]
-
-    def as_sites(self, predictors: Predictors) -> Sites:
-        """Each person's normal density of z, without the factors of 2 pi, which cancel from their evidence."""
-        precision, log_determinant = (each[predictors.group] for each in self._inverted)
-        means = predictors.rows @ self.means
-        natural = times(precision, means)
-        return Sites(precision, natural, -(dot(natural, means) + log_determinant) / 2)
+    @cached_property
+    def _average(self) -> tuple[Array, Array, Array]:
+        """The groups' average covariance, with its inverse and the log of its determinant."""
+        average = self.covariances.sum(axis=0) / len(self.covariances)
+        return average, *inverted(average)
 
     @property
     def shrinkage(self) -> int:
@@ -145,15 +154,14 @@ class Mixture:
         Each group's covariance is Wishart around the groups' average. That has a weak Wishart prior too, which keeps
         it away from 0 (Chung et al., 2015).
         """
-        average = self.covariances.mean(axis=0)
-        log_determinant = inverted(average)[1]
-        of_groups = self.shrinkage * (self._inverted[1] - log_determinant).sum()
-        of_average = self.prior_weight * (log_determinant - np.trace(average))
-        return float(of_groups + of_average - MEANS_PRECISION * (self.means**2).sum()) / 2
+        average, _, log_determinant = self._average
+        of_groups = self.shrinkage * (self.inverses[1] - log_determinant).sum()
+        of_average = self.prior_weight * (log_determinant - average.trace())
+        return float(of_groups + of_average - MEANS_PRECISION * np.vdot(self.means, self.means)) / 2
 
     def covariance_prior_slope(self) -> Array:
         """The derivative of ``log_prior`` by each group's covariance."""
-        average_inverse = inverted(self.covariances.mean(axis=0))[0]
-        of_groups = self.shrinkage * (self.precisions - average_inverse)
-        of_average = self.prior_weight * (average_inverse - np.eye(len(average_inverse))) / len(self.covariances)
+        average_inverse = self._average[1]
+        of_groups = self.shrinkage * (self.inverses[0] - average_inverse)
+        of_average = self.prior_weight * (average_inverse - identity(len(average_inverse))) / len(self.covariances)
         return (of_groups + of_average) / 2

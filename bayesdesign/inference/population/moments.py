@@ -11,7 +11,7 @@ import numpy as np
 
 from bayesdesign.inference.population.nodes import PlacedNodes
 from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import concave, dot, inverted, times
+from bayesdesign.inference.population.small_matrices import concave, dot, identity, inverted, times, transformed
 from bayesdesign.model.trials import Array
 
 NODES_PER_DIMENSION = 4  # the fewest effective ones that moments are taken from
@@ -33,7 +33,7 @@ class Tilted(NamedTuple):
         """Correct the normal posteriors that the sites gave, by the true likelihood over the site."""
         rule, (mean, covariance) = placed.rule, placed.standardised(means, covariances)
         precision = inverted(covariance)[0]
-        normal = rule.log_weights + rule.quadratic(precision - np.eye(mean.shape[1]), times(precision, mean))
+        normal = rule.log_weights + rule.quadratic(precision - identity(mean.shape[1]), times(precision, mean))
         normal_weights, normal_total = _normalised(normal)
         own = sites.substituted(placed.means, placed.roots)
         ratios = placed.log_likelihoods - rule.quadratic(own.precision, own.natural)
@@ -52,15 +52,17 @@ class Tilted(NamedTuple):
         old_centre, old_spread = placed.rule.moments(self.normal_weights, mean)
         centre, spread = placed.rule.moments(share * self._tempered() + (1 - share) * self.normal_weights, mean)
         precision = old.precision + inverted(spread)[0] - inverted(old_spread)[0]
-        slack = placed.roots.mT @ slack @ placed.roots
+        slack = transformed(slack, placed.roots)
         change = concave(precision + slack) - slack - old.precision
 
         posterior_precision, shift = self.normal_precision + change, centre - old_centre
         slope = times(posterior_precision, shift)
         narrowing = inverted(posterior_precision)[1] - inverted(self.normal_precision)[1]
         from_mean = Sites(change, slope, (narrowing - dot(shift, slope)) / 2)
-        new = old.plus(from_mean.substituted(-mean, np.eye(mean.shape[1])))
-        return new.substituted(-times(placed.inverse_roots, placed.means), placed.inverse_roots)
+        origin = -times(placed.inverse_roots, placed.means)
+        return old.substituted(origin, placed.inverse_roots).plus(
+            from_mean.substituted(origin - mean, placed.inverse_roots)
+        )
 
     def _tempered(self) -> Array:
         """Weights on too few effective nodes give wild moments, and are flattened until they do not."""

@@ -11,7 +11,7 @@ from scipy import special
 from scipy.stats import qmc
 
 from bayesdesign.inference.population.likelihood import Likelihood
-from bayesdesign.inference.population.small_matrices import dot, inverted, outer, times
+from bayesdesign.inference.population.small_matrices import dot, inverted, outer, standardised
 from bayesdesign.model.trials import Array
 
 MOST_DIVERGENCE = 0.2  # of a posterior from the normal distribution that placed its nodes (Kullback-Leibler, in nats)
@@ -77,7 +77,7 @@ class PlacedNodes(NamedTuple):
         """Under these normal posteriors."""
         roots = np.linalg.cholesky(covariances) @ rotations
         found = likelihood.around(fields, means, roots, rule.points)
-        return cls(rule, rotations, means, roots, inverted(roots)[0], found)
+        return cls(rule, rotations, means, roots, roots.mT @ inverted(covariances)[0], found)
 
     def following(self, likelihood: Likelihood, fields: Array, means: Array, covariances: Array) -> "PlacedNodes":
         """The same, but placed anew for the data sets whose posteriors have moved away."""
@@ -95,7 +95,8 @@ class PlacedNodes(NamedTuple):
 
     def standardised(self, means: Array, covariances: Array) -> tuple[Array, Array]:
         """Normal distributions of z, as distributions of the node."""
-        return times(self.inverse_roots, means - self.means), self.inverse_roots @ covariances @ self.inverse_roots.mT
+        centres, spreads = standardised(means[:, None], covariances[:, None], self.means, self.inverse_roots)
+        return centres[:, 0], spreads[:, 0]
 
     def points(self) -> Array:
         """Data sets x nodes x z values."""

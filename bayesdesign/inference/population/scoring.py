@@ -13,9 +13,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from bayesdesign import jit
 from bayesdesign.inference.population.marginal import Marginal
 from bayesdesign.inference.population.mixture import MEANS_PRECISION, Mixture
-from bayesdesign.inference.population.small_matrices import concave, dot, outer, times
+from bayesdesign.inference.population.small_matrices import concave, dot, identity, outer, times, transformed
 from bayesdesign.model.trials import Array
 
 LEAST_INFORMATION = 0.05  # as a share of that with known patterns; far from the maximum it could even be negative
@@ -30,6 +31,29 @@ def _symmetric_basis(size: int) -> Array:
     basis = np.zeros((size, size, len(rows)))
     basis[rows, columns, np.arange(len(rows))] = np.where(rows == columns, 1, np.sqrt(0.5))
     return np.maximum(basis, basis.transpose(1, 0, 2)).reshape(size * size, -1)
+
+
+@cache
+def _prior_information(groups: int, size: int, shrinkage: int, weight: int) -> Array:
+    """About the covariances, as it is where all groups have the same."""
+    among_groups = shrinkage * (np.eye(groups) - 1 / groups) + weight / groups**2
+    return np.kron(among_groups, np.eye(size * (size + 1) // 2)) / 2
+
+
+@jit.compiled
+def _spread(rows: Array, groups: int, by_mean: Array, by_basis: Array, by_logits: Array) -> Array:
+    """Each derivative times each predictor that it depends on. The covariance depends only on the group."""
+    parts = (by_mean, rows.shape[1]), (by_basis, groups), (by_logits, rows.shape[1])
+    length = sum([part.shape[2] * predictors for part, predictors in parts])
+    vectors = np.empty((*by_mean.shape[:2], length))
+    for n, c in np.ndindex(vectors.shape[:2]):
+        place = 0
+        for part, predictors in parts:
+            for k in range(predictors):
+                for i in range(part.shape[2]):
+                    vectors[n, c, place] = rows[n, k] * part[n, c, i]
+                    place += 1
+    return vectors
 
 
 def _block_diagonal(*blocks: Array) -> Array:
@@ -47,34 +71,36 @@ class Scoring:
 
     at: Marginal
 
-    @cached_property
-    def _bases(self) -> Array:
-        """Groups x flattened matrices x basis: how each group's covariance changes with its part of the vector."""
-        roots = self.at.population.roots
-        groups, size, _ = roots.shape
-        basis = _symmetric_basis(size).T.reshape(-1, size, size)
-        return (roots[:, None] @ basis @ roots.mT[:, None]).reshape(groups, -1, size * size).mT
+    @property
+    def _size(self) -> int:
+        return int(self.at.means.shape[-1])
 
     @cached_property
-    def _members(self) -> Array:
-        return np.eye(self.at.predictors.groups)[self.at.predictors.group]
+    def _weights(self) -> Array:
+        """People x patterns x matrix: the share of the population's variance that a person's data take away."""
+        return identity(self._size) - self.at.standardised[1]
+
+    @cached_property
+    def _by_logits(self) -> Array:
+        """People x patterns x features: each pattern's, less those that are expected of the person."""
+        features = self.at.patterns.features
+        return features - (self.at.shares @ features)[:, None]
 
     def by_population(self, by_mean: Array, by_covariance: Array, by_logits: Array) -> Array:
         """Derivatives by a person's own prior mean, covariance and logits, as derivatives by the population's vector.
 
-        All arrays start with the same two axes, of which the first is people.
+        All arrays start with the same two axes, of which the first is people. The mean and the covariance are on the
+        scale where the person's population is standard normal.
         """
-        rows, start = self.at.predictors.rows[:, None], by_mean.shape[:2]
-        by_basis = np.tensordot(by_covariance.reshape(*start, -1), self._bases, (2, 1))
-        parts = outer(rows, by_mean), self._members[:, None, :, None] * by_basis, outer(rows, by_logits)
-        return np.concatenate([part.reshape(*start, -1) for part in parts], axis=2)
+        predictors, start = self.at.predictors, by_mean.shape[:2]
+        by_basis = (by_covariance.reshape(-1, self._size**2) @ _symmetric_basis(self._size)).reshape(*start, -1)
+        return _spread(predictors.rows, predictors.groups, by_mean @ self.at.inverse_roots, by_basis, by_logits)
 
     @cached_property
     def _by_pattern(self) -> Array:
         """People x patterns x vector: the gradient of a person's log-likelihood if their pattern were known."""
-        at, features = self.at, self.at.patterns.features
-        by_logits = features - (at.shares @ features)[:, None]
-        return self.by_population(at.slopes, (outer(at.slopes, at.slopes) - at.weights) / 2, by_logits)
+        deviations = self.at.standardised[0]
+        return self.by_population(deviations, (outer(deviations, deviations) - self._weights) / 2, self._by_logits)
 
     @cached_property
     def _by_person(self) -> Array:
@@ -89,19 +115,18 @@ class Scoring:
     def gradient(self) -> Array:
         """Of the population's log posterior."""
         at, population = self.at, self.at.population
-        by_covariances = population.covariance_prior_slope().reshape(len(self._bases), 1, -1) @ self._bases
-        unexpected = at.predictors.prior_people[:, None] * (at.patterns.prior - at.shares)
-        by_logits = at.predictors.rows.T @ unexpected @ at.patterns.features
-        of_priors = np.concatenate([-MEANS_PRECISION * population.means, by_covariances, by_logits], axis=None)
+        by_covariances = transformed(population.covariance_prior_slope(), population.roots)
+        by_basis = by_covariances.reshape(len(by_covariances), -1) @ _symmetric_basis(self._size)
+        by_logits = (at.predictors.rows.T * at.predictors.prior_people) @ (at.patterns.prior @ self._by_logits)
+        of_priors = np.concatenate([-MEANS_PRECISION * population.means, by_basis, by_logits], axis=None)
         return self._by_person.sum(axis=(0, 1)) + of_priors
 
     @cached_property
     def uncertainty_root(self) -> Array:
         """A matrix whose product with its transpose is the inverse of the information."""
         complete = _block_diagonal(self._of_means, self._of_covariances(), self._of_logits)
-        whiten = np.linalg.inv(np.linalg.cholesky(complete)).T
         missing = np.sqrt(self.at.probabilities)[:, :, None] * self.of_log_probabilities
-        missing = missing.reshape(-1, len(whiten))
+        missing, whiten = missing.reshape(-1, len(complete)), np.linalg.inv(np.linalg.cholesky(complete)).T
         lost, axes = np.linalg.eigh(whiten.T @ (missing.T @ missing) @ whiten)
         return whiten @ axes / np.sqrt(np.maximum(1 - lost, LEAST_INFORMATION))
 
@@ -112,12 +137,11 @@ class Scoring:
         The means are weighted by covariances that are themselves estimated. That adds to their variance, and hides as
         much again from the information (Kenward and Roger, 1997).
         """
-        at, size = self.at, self.at.slopes.shape[-1]
-        roots = at.population.roots[at.predictors.group, None]
-        slopes = at.probabilities[:, :, None] * times(roots.mT, at.slopes)
-        weights = (at.weights @ roots).reshape(*slopes.shape[:2], -1)
-        of_people = (weights.mT @ slopes).reshape(len(slopes), size, -1) @ _symmetric_basis(size)
-        places = outer(at.predictors.rows, self._members)
+        at, size, rows = self.at, self._size, self.at.predictors.rows
+        deviations = at.probabilities[:, :, None] * at.standardised[0]
+        products = self._weights.reshape(*deviations.shape[:2], -1).mT @ deviations
+        of_people = at.inverse_roots.mT @ products.reshape(len(rows), size, -1) @ _symmetric_basis(size)
+        places = outer(rows, rows[:, : at.predictors.groups])
         across = np.tensordot(places, of_people, (0, 0)).transpose(0, 2, 1, 3).reshape(at.population.means.size, -1)
         means, covariances = across.shape
         root = self.uncertainty_root.copy()
@@ -126,45 +150,40 @@ class Scoring:
 
     def _by_predictors(self, matrices: Array) -> Array:
         """The sum over people of the Kronecker product of their predictors' outer product and their matrix."""
-        rows, size = self.at.predictors.rows, matrices.shape[-1]
-        total = outer(rows, rows).reshape(len(rows), -1).T @ matrices.reshape(len(rows), -1)
-        count = rows.shape[1]
+        count, size = self.at.predictors.rows.shape[1], matrices.shape[-1]
+        total = self.at.predictors.products @ matrices.reshape(len(matrices), -1)
         return total.reshape(count, count, size, size).transpose(0, 2, 1, 3).reshape(count * size, -1)
 
     @cached_property
     def _of_means(self) -> Array:
-        information = self._by_predictors(np.einsum("nc,ncij->nij", self.at.probabilities, self.at.weights))
-        return concave(information) + MEANS_PRECISION * np.eye(len(information))
+        weights = np.einsum("nc,ncij->nij", self.at.probabilities, self._weights)
+        information = self._by_predictors(transformed(weights, self.at.inverse_roots))
+        return concave(information) + MEANS_PRECISION * identity(len(information))
 
     @cached_property
     def _of_logits(self) -> Array:
-        at, features = self.at, self.at.patterns.features
-        deviations = features - (at.shares @ features)[:, None]
-        counts = (1 + at.predictors.prior_people)[:, None] * at.shares
-        return self._by_predictors((counts[:, :, None] * deviations).mT @ deviations)
+        counts = (1 + self.at.predictors.prior_people)[:, None] * self.at.shares
+        return self._by_predictors((counts[:, :, None] * self._by_logits).mT @ self._by_logits)
 
     def _of_covariances(self) -> Array:
         """A person gives tr(W E W F) / 2 for the changes E and F."""
-        at, size = self.at, self.at.slopes.shape[-1]
-        weights, blocks = np.sqrt(at.probabilities)[:, :, None, None] * at.weights, []
-        for members, basis in zip(self._members.T, self._bases):
-            own = weights[members > 0].reshape(-1, size * size)
-            products = (own.T @ own).reshape((size,) * 4).transpose(0, 2, 1, 3).reshape(size * size, -1)
-            blocks.append(concave(basis.T @ products @ basis))
-        return _block_diagonal(*blocks) / 2 + self._of_covariances_prior()
+        size, basis = self._size, _symmetric_basis(self._size)
+        weights = np.sqrt(self.at.probabilities)[:, :, None, None] * self._weights
+        of_groups = (weights[members].reshape(-1, size * size) for members in self.at.predictors.members)
+        products = np.array([own.T @ own for own in of_groups]).reshape(-1, size, size, size, size)
+        blocks = basis.T @ products.transpose(0, 1, 3, 2, 4).reshape(-1, size * size, size * size) @ basis
+        return _block_diagonal(*concave(blocks / 2)) + self._of_covariances_prior
 
+    @property
     def _of_covariances_prior(self) -> Array:
-        """As it is where the groups' covariances are equal."""
-        population, groups = self.at.population, self.at.predictors.groups
-        entries = _symmetric_basis(self.at.slopes.shape[-1]).shape[1]
-        prior = population.shrinkage * (np.eye(groups) - 1 / groups) + population.prior_weight / groups**2
-        return (prior[:, None, :, None] * np.eye(entries)[:, None]).reshape(groups * entries, -1) / 2
+        population = self.at.population
+        return _prior_information(*population.covariances.shape[:2], population.shrinkage, population.prior_weight)
 
     @property
     def effective_parameters(self) -> float:
         """The number of means and covariances, each counted by the share of its information that is not the prior's."""
         of_means = MEANS_PRECISION * np.eye(self.at.population.means.size)
-        prior = _block_diagonal(of_means, self._of_covariances_prior())
+        prior = _block_diagonal(of_means, self._of_covariances_prior)
         root = self.uncertainty_root[: len(prior)]
         return float(len(prior) - np.trace(root.T @ prior @ root))
 
@@ -183,9 +202,9 @@ class Scoring:
     @cached_property
     def _if_known(self) -> Array:
         """That information, over the errors of ``uncertainty_root``."""
-        size = self.at.slopes.shape[-1]
-        of_means = self._by_predictors(self.at.population.precisions[self.at.predictors.group])
-        of_covariances = np.diag(np.repeat(self._members.sum(axis=0) / 2, size * (size + 1) // 2))
+        group = self.at.predictors.group
+        of_means = self._by_predictors(self.at.population.inverses[0][group])
+        of_covariances = np.diag(np.repeat(np.bincount(group) / 2, self._size * (self._size + 1) // 2))
         information = _block_diagonal(of_means, of_covariances, self._of_logits)
         return self.uncertainty_root.T @ information @ self.uncertainty_root
 
@@ -197,22 +216,18 @@ class Scoring:
     def reach(self, step: Array) -> float:
         """The farthest that a step moves anyone's prior mean, in population SDs."""
         means = self.at.population.means
-        moves = times(self._whitening, self.at.predictors.rows @ step[: means.size].reshape(means.shape))
+        moves = times(self.at.inverse_roots, self.at.predictors.rows @ step[: means.size].reshape(means.shape))
         return float(np.sqrt(dot(moves, moves).max()))
-
-    @cached_property
-    def _whitening(self) -> Array:
-        return np.linalg.inv(self.at.population.roots)[self.at.predictors.group]
 
     def moved(self, step: Array) -> Mixture:
         """The population after a step, whose changes of variances and shares are limited."""
         now = self.at.population
-        means, covariances, logits = np.split(step, [now.means.size, len(step) - now.logits.size])
-        size = now.means.shape[1]
+        first, last, size = now.means.size, len(step) - now.logits.size, self._size
+        means, covariances, logits = step[:first], step[first:last], step[last:]
         changes = covariances.reshape(len(now.roots), -1) @ _symmetric_basis(size).T
-        factors, axes = np.linalg.eigh(np.eye(size) + changes.reshape(-1, size, size))
+        factors, axes = np.linalg.eigh(identity(size) + changes.reshape(-1, size, size))
         axes = now.roots @ axes
-        covariances = (axes * np.clip(factors, *FACTORS)[:, None]) @ axes.mT
+        covariances = (axes * factors.clip(*FACTORS)[:, None]) @ axes.mT
         logits = logits.reshape(now.logits.shape)
         farthest = np.abs(self.at.predictors.rows @ logits @ self.at.patterns.features.T).max()
         logits = logits * LOGIT_REACH / max(farthest, LOGIT_REACH)

@@ -4,11 +4,21 @@ NumPy calls LAPACK once for each matrix, which takes ten times as long as the ar
 """
 
 import math
+from functools import cache
 
 import numpy as np
 
 from bayesdesign import jit
+from bayesdesign.inference.population.one_matrix import invert, multiply, transform
 from bayesdesign.model.trials import Array
+
+
+@cache
+def identity(size: int) -> Array:
+    """One that is shared, and so cannot be changed."""
+    matrix = np.eye(size)
+    matrix.flags.writeable = False
+    return matrix
 
 
 def times(matrices: Array, vectors: Array) -> Array:
@@ -27,9 +37,9 @@ def outer(first: Array, second: Array) -> Array:
 
 
 def inverted(matrices: Array) -> tuple[Array, Array]:
-    """The inverses, and the logs of the absolute determinants. A singular matrix gives numbers that are not finite."""
+    """The inverses of positive definite matrices, and the logs of their determinants."""
     inverses, size = np.array(matrices, order="C"), matrices.shape[-1]
-    log_determinants = _invert(inverses.reshape(math.prod(matrices.shape[:-2]), size, size))
+    log_determinants = _invert_each(inverses.reshape(math.prod(matrices.shape[:-2]), size, size))
     return inverses, log_determinants.reshape(matrices.shape[:-2])
 
 
@@ -45,30 +55,34 @@ def concave(precisions: Array) -> Array:
 
 
 @jit.compiled
-def _invert(matrices: Array) -> Array:
-    """In place, by Gauss-Jordan elimination with partial pivoting. Gives the log determinants."""
-    count, size, _ = matrices.shape
-    log_determinants, swapped = np.zeros(count), np.empty(size, np.int64)
-    for n in range(count):
-        for k in range(size):
-            swapped[k] = k
-            for i in range(k + 1, size):
-                if abs(matrices[n, i, k]) > abs(matrices[n, swapped[k], k]):
-                    swapped[k] = i
-            for j in range(size):
-                matrices[n, k, j], matrices[n, swapped[k], j] = matrices[n, swapped[k], j], matrices[n, k, j]
-            log_determinants[n] += np.log(abs(matrices[n, k, k]))
-            scale, matrices[n, k, k] = 1 / matrices[n, k, k], 1.0
-            for j in range(size):
-                matrices[n, k, j] *= scale
-            for i in range(size):
-                if i != k:
-                    multiple, matrices[n, i, k] = matrices[n, i, k], 0.0
-                    for j in range(size):
-                        matrices[n, i, j] -= multiple * matrices[n, k, j]
-        for k in range(size - 1, -1, -1):  # swapping a matrix's rows swaps its inverse's columns
-            for i in range(size):
-                matrices[n, i, k], matrices[n, i, swapped[k]] = matrices[n, i, swapped[k]], matrices[n, i, k]
+def transformed(forms: Array, matrices: Array) -> Array:
+    """Each ``matrix.T @ form @ matrix``."""
+    results = np.empty_like(forms)
+    for n in range(len(forms)):
+        transform(forms[n], matrices[n], results[n])
+    return results
+
+
+@jit.compiled
+def standardised(means: Array, covariances: Array, origins: Array, inverse_roots: Array) -> tuple[Array, Array]:
+    """Normal distributions of z, as distributions of ``inverse_root @ (z - origin)``.
+
+    Each person has one origin and one root, and a row of distributions.
+    """
+    centres, spreads, deviation = np.empty_like(means), np.empty_like(covariances), np.empty(means.shape[2])
+    for n, c in np.ndindex(means.shape[:2]):
+        for i in range(len(deviation)):
+            deviation[i] = means[n, c, i] - origins[n, i]
+        multiply(inverse_roots[n], deviation, centres[n, c])
+        transform(covariances[n, c], inverse_roots[n].T, spreads[n, c])
+    return centres, spreads
+
+
+@jit.compiled
+def _invert_each(matrices: Array) -> Array:
+    log_determinants = np.empty(len(matrices))
+    for n in range(len(matrices)):
+        log_determinants[n] = invert(matrices[n])
     return log_determinants
 
 

@@ -11,10 +11,17 @@ from bayesdesign.inference.population.mixture import KINDS, LEARNER, OUTLIER, pa
 from bayesdesign.inference.population.moments import Tilted
 from bayesdesign.inference.population.nodes import PlacedNodes, fewest_nodes, nodes, rotations
 from bayesdesign.inference.population.outliers import Outliers
+from bayesdesign.inference.population.places import Places
 from bayesdesign.inference.population.sites import Sites
+from bayesdesign.inference.population.small_matrices import inverted
 from bayesdesign.model.trials import Array, Trials
 
 SLACK = 0.2  # the share of the population's precision that a site with a negative precision may take away
+
+
+def _columns(likelihoods: tuple[Likelihood, Likelihood], kind: int) -> list[int]:
+    names = list(likelihoods[LEARNER].scales)
+    return [] if kind == OUTLIER else [names.index(name) for name in likelihoods[kind].scales]
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class StudySites:
     person: Array  # each data set's, counted over the people who have any
     session: Array
     sessions: int
+    places: tuple[Places, ...]  # for each kind of person
     people: Array  # each analysed person's place among those who were offered
     rank: Array  # each data set's, by its likelihood, so that its nodes do not depend on the order of people
     placed: tuple[PlacedNodes | None, ...] = (None, None)  # the nodes on which the sites were last fitted
@@ -58,7 +66,11 @@ class StudySites:
         rank = np.argsort(np.argsort(sites[LEARNER].constant))
         likelihoods, outliers = (likelihood, likelihood.non_learner), Outliers.of(likelihood.non_learner, fields, modes)
         as_outlier = outliers.log_evidence(np.ones(len(fields)))
-        return cls(likelihoods, sites, outliers, as_outlier, fields, person, session, len(usable), people, rank)
+        kinds, first = patterns(len(usable)).kinds.T[session], len(likelihood.scales) * session[:, None]
+        places = tuple(
+            Places(person, kinds == kind, first + np.array(_columns(likelihoods, kind), int)) for kind in KINDS
+        )
+        return cls(likelihoods, sites, outliers, as_outlier, fields, person, session, len(usable), places, people, rank)
 
     @property
     def likelihood(self) -> Likelihood:
@@ -70,53 +82,39 @@ class StudySites:
         """The free parameters in one session."""
         return len(self.likelihood.scales)
 
-    def selector(self, kind: int) -> Array:
-        """The rows of the identity that pick the z values that a learner has, or a non-learner."""
-        names = list(self.likelihood.scales)
-        return np.eye(self.size)[[names.index(name) for name in self.likelihoods[kind].scales]]
+    def columns(self, kind: int) -> list[int]:
+        """The z values of one session that a person of this kind has."""
+        return _columns(self.likelihoods, kind)
 
     def by_pattern(self) -> Sites:
         """People x patterns: a person's site over all their sessions."""
-        start, size = (len(self.people), self.sessions, len(KINDS)), self.size
-        precision, natural, constant = np.zeros((*start, size, size)), np.zeros((*start, size)), np.zeros(start)
-        for kind, sites in enumerate(self.sites):
-            place, selector = (self.person, self.session, kind), self.selector(kind)
-            precision[place] = selector.T @ sites.precision @ selector
-            natural[place], constant[place] = sites.natural @ selector, sites.constant
-        constant[self.person, self.session, OUTLIER] = self.as_outlier
-        chosen = (slice(None), np.arange(self.sessions), patterns(self.sessions).kinds)
-        joint = natural[chosen].reshape(len(self.people), -1, self.sessions * size)
-        on_diagonal = precision[chosen][:, :, :, :, None, :] * np.eye(self.sessions)[:, None, :, None]
-        return Sites(on_diagonal.reshape(*joint.shape, -1), joint, constant[chosen].sum(axis=2))
+        joint = Sites.flat((len(self.people), len(patterns(self.sessions).kinds)), self.sessions * self.size)
+        of_outliers = Sites.flat(self.as_outlier.shape, 0)._replace(constant=self.as_outlier)
+        for places, sites in zip(self.places, (*self.sites, of_outliers)):
+            places.add(sites, joint)
+        return joint
 
     def normal_posteriors(self, marginal: Marginal, kind: int) -> tuple[Array, Array]:
-        """Each data set's posterior mean and covariance, if it is a learner's, or a non-learner's."""
-        suits = marginal.patterns.kinds.T[self.session] == kind
-        chances = suits * np.maximum(marginal.probabilities[self.person], np.finfo(float).tiny)
-        chances /= chances.sum(axis=1, keepdims=True)
-        shape = (*marginal.probabilities.shape, self.sessions, self.size)
-        means = marginal.means.reshape(shape)[self.person, :, self.session]
-        covariances = marginal.covariances.reshape(*shape, *shape[2:])[self.person, :, self.session, :, self.session]
-        return np.einsum("nc,nci->ni", chances, means), np.einsum("nc,ncij->nij", chances, covariances)
+        """Each data set's posterior mean and covariance of all z values, if it is a learner's, or a non-learner's."""
+        return self.places[kind]._replace(columns=self.places[LEARNER].columns).posteriors(marginal)
 
     def tilted(self, marginal: Marginal, kind: int, fineness: int) -> Tilted:
-        """The same posteriors under the true likelihood, on so many times the fewest nodes."""
-        (means, covariances), selector = self.normal_posteriors(marginal, kind), self.selector(kind)
-        own = means @ selector.T, selector @ covariances @ selector.T
-        rule, placed = nodes(len(selector), fineness * fewest_nodes(len(selector))), self.placed[kind]
+        """The posteriors of that kind's own z values under the true likelihood, on so many times the fewest nodes."""
+        likelihood, normal = self.likelihoods[kind], self.places[kind].posteriors(marginal)
+        size, placed = len(likelihood.scales), self.placed[kind]
+        rule = nodes(size, fineness * fewest_nodes(size))
         if placed and placed.rule is rule:
-            placed = placed.following(self.likelihoods[kind], self.fields, *own)
+            placed = placed.following(likelihood, self.fields, *normal)
         else:
-            turned = rotations(len(selector), len(self.rank))[self.rank]
-            placed = PlacedNodes.under(self.likelihoods[kind], self.fields, *own, rule, turned)
-        return Tilted.of(placed, self.sites[kind], *own)
+            turned = rotations(size, len(self.rank))[self.rank]
+            placed = PlacedNodes.under(likelihood, self.fields, *normal, rule, turned)
+        return Tilted.of(placed, self.sites[kind], *normal)
 
     def _slack(self, marginal: Marginal, kind: int) -> Array:
         """How far below 0 each site's precision may lie, so that no posterior is much wider than the population."""
-        shape, selector = (self.sessions, self.size), self.selector(kind)
-        blocks = np.einsum("gsisj->gsij", marginal.population.covariances.reshape(-1, *shape, *shape))
-        precisions = np.linalg.inv(selector @ blocks @ selector.T)
-        return SLACK / self.sessions * precisions[marginal.predictors.group[self.person], self.session]
+        columns = self.size * np.arange(self.sessions)[:, None] + self.columns(kind)
+        precisions = inverted(marginal.population.covariances[:, columns[:, :, None], columns[:, None]])[0]
+        return (SLACK / self.sessions * precisions)[marginal.predictors.group[self.person], self.session]
 
     def refined(self, marginal: Marginal, fineness: int, share: float) -> "StudySites":
         """The study with its sites moved that share of the way to those that suit a population."""
