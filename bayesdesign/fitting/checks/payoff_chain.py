@@ -1,10 +1,11 @@
 """A hidden Markov model of what options pay, fitted by the Baum-Welch algorithm.
 
-Arrays over trials are time x sequences. A sequence's hidden state gives each of its options a level, and each level
-has its own chances of the kinds of outcome. On any trial the state may move, with a chance called the hazard.
+Arrays over trials are (states x) time x sequences. A sequence's hidden state gives each of its options a level, and
+each level has its own chances of the kinds of outcome. On any trial the state may move, with a chance called the hazard.
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
@@ -44,52 +45,54 @@ class PayoffChain:
         emission = np.broadcast_to(_normalised(tilt), (settings, *tilt.shape))
         return cls(levels, moves, np.full(settings, FIRST_HAZARD), emission, _normalised(np.ones((starts, len(moves)))))
 
-    def _likelihoods(self, seen: Observations) -> Array:
-        """Time x sequences x states."""
-        emission = np.pad(self.emission, ((0, 0), (0, 0), (0, 1)), constant_values=1).transpose(0, 2, 1)
-        likelihood = np.ones((*seen.setting.shape, len(self.moves)))
-        for option, levels in enumerate(self.levels.T):
-            likelihood *= emission[..., levels][seen.setting, seen.kind[..., option]]
-        return likelihood
+    def _cells(self, seen: Observations) -> Array:
+        """Options x time x sequences: a number for each setting and kind. An unseen outcome is the first kind."""
+        return np.maximum(seen.setting, 0) * (self.emission.shape[2] + 1) + 1 + np.moveaxis(seen.kind, 2, 0)
+
+    def _likelihoods(self, cells: Array) -> Array:
+        """Of each trial's outcomes, in each state."""
+        by_cell = np.insert(self.emission, 0, 1.0, axis=2).transpose(1, 0, 2).reshape(self.emission.shape[1], -1)
+        return reduce(np.multiply, (by_cell[levels].take(own, axis=1) for levels, own in zip(self.levels.T, cells)))
 
     def _hazards(self, seen: Observations) -> Array:
-        return np.where(seen.setting >= 0, self.hazard[seen.setting], 0)[..., None]
+        """There is none after a sequence's end, whose setting is -1."""
+        return np.append(self.hazard, 0)[seen.setting]
 
     def _moved(self, chances: Array, hazard: Array) -> Array:
-        return chances + hazard * (chances @ self.moves - chances)
+        return chances + hazard * (self.moves @ chances - chances)
 
     def _filtered(self, seen: Observations, likelihood: Array) -> tuple[Array, Array]:
         """The forward pass: each state's chance given the outcomes so far, and each trial's likelihood."""
         filtered, total, hazard = np.empty_like(likelihood), np.empty(seen.setting.shape), self._hazards(seen)
-        ones = np.ones(len(self.moves))
-        for t in range(len(filtered)):
-            joint = likelihood[t] * (self._moved(filtered[t - 1], hazard[t]) if t else self.initial[seen.start])
-            total[t] = joint @ ones
-            filtered[t] = joint / total[t, :, None]
+        for t in range(len(total)):
+            joint = likelihood[:, t] * (self._moved(filtered[:, t - 1], hazard[t]) if t else self.initial[seen.start].T)
+            total[t] = joint.sum(axis=0)
+            filtered[:, t] = joint / total[t]
         return filtered, total
 
     def loglik(self, seen: Observations) -> float:
         """Of all the outcomes that were seen."""
-        return float(np.log(self._filtered(seen, self._likelihoods(seen))[1]).sum())
+        return float(np.log(self._filtered(seen, self._likelihoods(self._cells(seen)))[1]).sum())
 
-    def _improved(self, seen: Observations) -> tuple["PayoffChain", float]:
+    def _improved(self, seen: Observations, cells: Array) -> tuple["PayoffChain", float]:
         """One step of expectation and maximisation, and the log-likelihood before it."""
-        likelihood, hazard = self._likelihoods(seen), self._hazards(seen)
-        filtered, total = self._filtered(seen, likelihood)
-        scaled, backward = likelihood / total[..., None], np.ones_like(filtered)
-        for t in range(len(filtered) - 1, 0, -1):
-            backward[t - 1] = self._moved(scaled[t] * backward[t], hazard[t])
-        smoothed, shown = filtered * backward, seen.setting[1:] >= 0
-        moved = np.einsum("tsk,tsk->ts", hazard[1:] * (filtered[:-1] @ self.moves), (scaled * backward)[1:])
-        moves, trials = (np.bincount(seen.setting[1:][shown], each, len(self.hazard)) for each in (moved[shown], None))
-        emission, initial = np.full(self.emission.shape, PRIOR_COUNT), np.full(self.initial.shape, PRIOR_COUNT)
-        settings, _, kinds = self.emission.shape
-        for option, levels in enumerate(self.levels.T):
-            known = seen.kind[..., option] >= 0
-            cell = seen.setting[known] * kinds + seen.kind[..., option][known]
-            for level, weights in zip(levels, smoothed[known].T):
-                emission[:, level] += np.bincount(cell, weights, settings * kinds).reshape(settings, kinds)
-        np.add.at(initial, seen.start, smoothed[0])
+        likelihood, hazard = self._likelihoods(cells), self._hazards(seen)
+        smoothed, total = self._filtered(seen, likelihood)  # which the backward pass completes
+        backward, moved = np.ones_like(smoothed[:, 0]), np.zeros_like(total)
+        for t in range(len(total) - 1, 0, -1):
+            ahead = backward * likelihood[:, t] / total[t]
+            moved[t] = hazard[t] * (smoothed[:, t - 1] * (self.moves @ ahead)).sum(axis=0)
+            backward = self._moved(ahead, hazard[t])
+            smoothed[:, t - 1] *= backward
+        settings, count, kinds = self.emission.shape
+        later = seen.setting[1:].ravel() + 1
+        moves, trials = (np.bincount(later, each, settings + 1)[1:] for each in (moved[1:].ravel(), None))
+        counts, initial = np.zeros((count, settings * (kinds + 1))), np.full(self.initial.shape, PRIOR_COUNT)
+        for levels, own in zip(self.levels.T, cells):
+            for level, weights in zip(levels, smoothed):
+                counts[level] += np.bincount(own.ravel(), weights.ravel(), counts.shape[1])
+        emission = PRIOR_COUNT + counts.reshape(count, settings, -1).transpose(1, 0, 2)[..., 1:]
+        np.add.at(initial, seen.start, smoothed[:, 0].T)
         improved = replace(
             self, hazard=moves / np.maximum(trials, 1), emission=_normalised(emission), initial=_normalised(initial)
         )
@@ -97,10 +100,10 @@ class PayoffChain:
 
     def fitted(self, seen: Observations) -> "PayoffChain":
         """Near the maximum of the likelihood."""
-        model, before = self, -np.inf
+        model, before, cells, outcomes = self, -np.inf, self._cells(seen), np.count_nonzero(seen.kind >= 0)
         for _ in range(ITERATIONS):
-            model, loglik = model._improved(seen)
-            if loglik - before < TOLERANCE * (seen.kind >= 0).sum():
+            model, loglik = model._improved(seen, cells)
+            if loglik - before < TOLERANCE * outcomes:
                 break
             before = loglik
         return model
@@ -114,13 +117,13 @@ class PayoffChain:
 
     def sampled_levels(self, seen: Observations, random: np.random.Generator) -> Array:
         """Time x sequences x options: one draw from the posterior, by forward filtering and backward sampling."""
-        filtered, hazard = self._filtered(seen, self._likelihoods(seen))[0], self._hazards(seen)
+        filtered, hazard = self._filtered(seen, self._likelihoods(self._cells(seen)))[0], self._hazards(seen)
         states, uniform = np.empty(seen.setting.shape, np.int64), random.random(seen.setting.shape)
-        identity, running_sum = np.eye(len(self.moves)), np.triu(np.ones(self.moves.shape))
+        identity, running_sum = np.eye(len(self.moves)), np.tril(np.ones(self.moves.shape))
         for t in reversed(range(len(states))):
-            leads_on = self._moved(identity[states[t + 1]], hazard[t + 1]) if t + 1 < len(states) else 1
-            cumulative = (filtered[t] * leads_on) @ running_sum
-            states[t] = (cumulative > uniform[t, :, None] * cumulative[:, -1:]).argmax(axis=1)
+            leads_on = self._moved(identity[:, states[t + 1]], hazard[t + 1]) if t + 1 < len(states) else 1
+            cumulative = running_sum @ (filtered[:, t] * leads_on)
+            states[t] = (cumulative > uniform[t] * cumulative[-1]).argmax(axis=0)
         return self.levels[states]
 
 
