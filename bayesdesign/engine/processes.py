@@ -1,13 +1,16 @@
 """Worker processes, for long work that is mostly Python's own, which threads could only take turns at."""
 
 import signal
+import threading
+import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-MOST_PROCESSES = 16  # each holds its own copy of the libraries
+T = TypeVar("T")
+LONG_WORK = 0.5  # in seconds
 
 
 def reuse_memory() -> None:
@@ -22,26 +25,44 @@ def _prepare() -> None:
 
 
 class Processes:
-    """They start with their first job, which takes a few seconds, and leave by themselves after an idle minute."""
+    """They take jobs off the threads of this process, which goes on working beside them.
+
+    Starting them takes a few seconds. So that is done only once the work has proved long, and nobody waits for it.
+    """
 
     def __init__(self, count: int) -> None:
-        self.count = min(count, MOST_PROCESSES)
+        self.count = count
         self._pool: Any = None
+        self._idle, self._starting = threading.Semaphore(0), threading.Lock()
+        self._worked, self._is_closed = 0.0, False
 
-    @property
-    def have_started(self) -> bool:
-        """If so, even short work is worth sending."""
-        return self._pool is not None
+    def run(self, job: Callable[[], T]) -> T:
+        """The job's result, from a process if one is ready and idle, and otherwise from this thread."""
+        if self._idle.acquire(blocking=False):
+            try:
+                return self._pool.submit(job).result()
+            finally:
+                self._idle.release()
+        if self._worked >= LONG_WORK:
+            self._start(job)
+        before = time.thread_time()
+        result = job()
+        self._worked += time.thread_time() - before
+        return result
 
-    def submit(self, job: Callable[[], Any]) -> Any:
-        """The job's future. Unlike multiprocessing, loky needs no guard in the user's script."""
+    def _start(self, job: Callable[[], Any]) -> None:
+        """Each is ready once it has imported what the job needs. Loky needs no guard in the user's script."""
         from joblib.externals.loky import ProcessPoolExecutor
 
-        if self._pool is None:
-            self._pool = ProcessPoolExecutor(self.count, timeout=60, initializer=_prepare)
-        return self._pool.submit(job)
+        with self._starting:
+            if self._pool is None and not self._is_closed:
+                self._pool = ProcessPoolExecutor(self.count, timeout=60, initializer=_prepare)
+                for _ in range(self.count):
+                    self._pool.submit(callable, job).add_done_callback(lambda _: self._idle.release())
 
     def close(self) -> None:
         """End them, whatever they are doing."""
+        with self._starting:
+            self._is_closed = True
         if self._pool is not None:
             self._pool.shutdown(kill_workers=True)

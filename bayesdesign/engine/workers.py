@@ -18,6 +18,7 @@ from bayesdesign.errors import InputError, RunError, shorten
 
 T = TypeVar("T")
 CONNECT_SECONDS = 5
+MOST_PROCESSES = 16  # each holds its own copy of the libraries
 
 
 def usable_cores() -> int:
@@ -34,13 +35,11 @@ class Workers:
     submit: Callable[[Callable[[], Any]], Any]
     count: Callable[[], int]
     local: int  # threads for work that stays in this process
-    processes: Processes | None = None  # on a computer with several cores
+    with_processes: "Workers | None" = None  # on a computer with several cores
 
-    def for_python(self, is_long: bool) -> "Workers":
-        """The workers for jobs that mostly hold the GIL: processes, if the work is long enough to start them for."""
-        if (processes := self.processes) is None or not (is_long or processes.have_started):
-            return self
-        return Workers(processes.submit, lambda: processes.count, self.local)
+    def for_python(self) -> "Workers":
+        """The workers for jobs that mostly hold the GIL, and so gain from further processes."""
+        return self.with_processes or self
 
     def map(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
         """Each job's result in turn. Only a few jobs are ahead at any time, which bounds memory."""
@@ -70,9 +69,9 @@ def open_workers(threads: int | None, scheduler: Any, note: Callable[[str], None
         stack.enter_context(threadpool_limits(1))
         if scheduler is None:
             pool = stack.enter_context(ThreadPoolExecutor(threads))
-            processes = stack.enter_context(closing(Processes(threads))) if threads > 1 else None
+            with_processes = stack.enter_context(_with_processes(threads)) if threads > 1 else None
             try:
-                yield Workers(partial(_on_a_thread, pool), lambda: threads, threads, processes)
+                yield Workers(partial(_on_a_thread, pool), lambda: threads, threads, with_processes)
             except BrokenExecutor as error:
                 raise RunError("a worker process ended, perhaps for lack of memory. Use fewer --workers.") from error
             return
@@ -88,6 +87,13 @@ def open_workers(threads: int | None, scheduler: Any, note: Callable[[str], None
             lambda: max(sum(client.nthreads().values()), 1),
             threads,
         )
+
+
+@contextmanager
+def _with_processes(threads: int) -> Iterator[Workers]:
+    cores = min(threads, MOST_PROCESSES)
+    with ThreadPoolExecutor(cores) as pool, closing(Processes(cores - 1)) as processes:
+        yield Workers(lambda job: _on_a_thread(pool, partial(processes.run, job)), lambda: cores, threads)
 
 
 def _on_a_thread(pool: ThreadPoolExecutor, job: Callable[[], Any]) -> Any:

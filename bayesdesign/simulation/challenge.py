@@ -78,7 +78,7 @@ def challenged_studies(
     study through its challenge, and hands the workers its fits.
     """
     task, compiling = schedule.task, Lock()
-    model, workers = setup.on(task).models[tests.plan.hypotheses[0].model], workers.for_python(is_long=False)
+    model, workers = setup.on(task).models[tests.plan.hypotheses[0].model], workers.for_python()
     cells = [(CohortSimulator.of(setup, schedule, cohort, seed), size) for cohort, size in tests.study.cells]
 
     def decided(number: int) -> BeforeAndAfter:

@@ -15,8 +15,6 @@ from bayesdesign.simulation.setup import StudySetup
 from bayesdesign.spec.models import Analysis
 
 FITS_PER_PERSON = 3  # what a person costs in a study that is analysed whole, for the progress bar
-TRIALS_PER_STUDY = 8_000  # what a study costs whatever its size, in simulated and analysed trials
-LONG_WORK = 6_000_000  # in such trials, which take several seconds
 
 
 @dataclass(frozen=True)
@@ -56,8 +54,7 @@ def analyse_studies(
 ) -> dict[Studies, list[Any]]:
     """What was found in every study."""
     found: dict[Studies, list[Any]] = {studies: [] for studies in wanted}
-    trials = sum(studies.people * schedule.length + studies.count * TRIALS_PER_STUDY for studies in found)
-    workers = workers.for_python(is_long=trials > LONG_WORK)
+    workers = workers.for_python()
     for studies in found:
         for batch in workers.map(study_jobs(setup, schedule, studies, seed, workers.count())):
             found[studies] += batch

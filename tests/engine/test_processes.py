@@ -2,27 +2,50 @@
 
 import multiprocessing
 import os
+import time
 
 import pytest
 
 import bayesdesign as bd
+from bayesdesign.engine import processes
 from bayesdesign.engine.workers import open_workers
 from bayesdesign.errors import RunError
-from bayesdesign.simulation import studies
 from tests.helpers import one_model
 
 
+def wait_for_a_process(workers):
+    for _ in range(1200):
+        if next(workers.map([os.getpid])) != os.getpid():
+            return
+        time.sleep(0.05)
+    pytest.fail("no job went to another process")
+
+
 @pytest.mark.slow
-def test_processes_give_the_numbers_of_one_thread(monkeypatch):
+def test_a_process_gives_the_numbers_of_this_one(monkeypatch):
     goal = {"type": "mean_effect", "parameter": "alpha", "against": 0.3, "participants": 8}
     scenario = one_model("rw_softmax") | {"goals": {"g": goal}, "simulations": 12}
-    alone = bd.evaluate(scenario, workers=1).designs
-    monkeypatch.setattr(studies, "LONG_WORK", 0)
+    alone, run = bd.evaluate(scenario, workers=1).designs, processes.Processes.run
+
+    def elsewhere(self, job):
+        while run(self, os.getpid) == os.getpid():
+            time.sleep(0.05)
+        return run(self, job)
+
+    monkeypatch.setattr(processes, "LONG_WORK", 0)
+    monkeypatch.setattr(processes.Processes, "run", elsewhere)
     assert bd.evaluate(scenario, workers=2).designs == alone and not multiprocessing.active_children()
 
 
-def test_only_long_work_starts_processes_and_their_death_is_explained():
+def test_short_work_starts_no_process():
+    with open_workers(2, None, print) as workers:
+        assert set(workers.for_python().map([os.getpid] * 20)) == {os.getpid()}
+        assert not multiprocessing.active_children()
+
+
+def test_the_death_of_a_process_is_explained(monkeypatch):
+    monkeypatch.setattr(processes, "LONG_WORK", 0)
+    parent = os.getpid()
     with pytest.raises(RunError, match="worker process ended"), open_workers(2, None, print) as workers:
-        assert list(workers.for_python(is_long=False).map([os.getpid])) == [os.getpid()]
-        assert list(workers.for_python(is_long=True).map([os.getpid])) != [os.getpid()]
-        list(workers.for_python(is_long=False).map([lambda: os._exit(1)]))
+        wait_for_a_process(workers.for_python())
+        list(workers.for_python().map([lambda: os.getpid() == parent or os._exit(1)]))
