@@ -1,7 +1,11 @@
+import os
+
 import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # the other cores are busy, so only a test that asks for more workers gets them
+    os.environ["LOKY_MAX_CPU_COUNT"] = "1"
 matplotlib.use("Agg")
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML, nodes
+from ruamel.yaml.composer import MaxDepthExceededError
 from ruamel.yaml.error import YAMLError
 
 from bayesdesign.errors import InputError, Key, shorten
@@ -46,11 +47,13 @@ def read_yaml(path: Path) -> tuple[Any, Places]:
 
 def parse_yaml(text: str, name: str) -> tuple[Any, Places]:
     """Keys are always text, as are dates."""
+    yaml = YAML(typ="safe", pure=True)
+    yaml.max_depth = limits.YAML_DEPTH + 1  # it counts the document itself
     try:
         with warnings.catch_warnings(action="ignore"):  # of an anchor that is defined again, which YAML allows
-            roots = [root for root in YAML(typ="safe", pure=True).compose_all(text) if root.value != "" or root.style]
-    except RecursionError:
-        raise _too_large(name) from None
+            roots = [root for root in yaml.compose_all(text) if root.value != "" or root.style]
+    except MaxDepthExceededError as error:
+        raise _too_large(f"{name}, line {error.problem_mark.line + 1}") from None
     except (YAMLError, AssertionError) as error:
         marks = [mark for key in ("problem_mark", "context_mark") if (mark := getattr(error, key, None))]
         line = marks[0].line + 1 if marks else text.count("\n", 0, getattr(error, "position", 0)) + 1

@@ -101,6 +101,11 @@ def test_yaml_past_the_limits_is_refused(text):
         bd.check(save("s.yaml", text))
 
 
+def test_nesting_is_refused_where_it_passes_the_limit():
+    with pytest.raises(bd.InputError, match=r"line 2.*too deep"):
+        bd.check(save("s.yaml", "seed: 1\na: " + "[" * 30))
+
+
 def test_a_fault_in_a_set_value_is_blamed_on_it():
     with pytest.raises(bd.InputError, match=r"^--set designs\.d\.stages\.0\.trials"):
         bd.evaluate(save("s.yaml", GOOD), set={"designs.d.stages.0.trials": -1})

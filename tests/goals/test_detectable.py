@@ -31,7 +31,7 @@ def test_with_clear_measurement_they_are_the_t_tests(d, settings):
         assert low < each["by"] < high < 1.15 * low
 
 
-@pytest.mark.parametrize("d", [0.3, 2])
+@pytest.mark.parametrize("d", [0.3, pytest.param(2, marks=pytest.mark.slow)])
 def test_an_omnibus_tests_are_those_of_the_noncentral_f(d):
     def power(effect):
         return stats.ncf.sf(stats.f.ppf(0.95, 2, 87), 2, 87, effect**2 * 20)
@@ -58,6 +58,7 @@ def test_none_are_given_if_the_data_say_nothing_about_the_parameter():
     assert "detectable" not in found(with_noise(20), 0, 100)
 
 
+@pytest.mark.slow
 def test_an_effect_that_the_parameters_range_cannot_hold_is_out_of_reach():
     smallest = found(with_noise(0.6), 0, 4000, groups_of(a=4, b=4))["detectable"]
     assert [each["by"] for each in smallest] == [None] * 3

@@ -1,7 +1,8 @@
 """A hidden Markov model of what options pay, fitted by the Baum-Welch algorithm.
 
 Arrays over trials are (states x) time x sequences. A sequence's hidden state gives each of its options a level, and
-each level has its own chances of the kinds of outcome. On any trial the state may move, with a chance called the hazard.
+each level has its own chances of the kinds of outcome. On any trial the state may move, with a chance called the
+hazard.
 """
 
 from dataclasses import dataclass, replace
