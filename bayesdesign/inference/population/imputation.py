@@ -62,7 +62,7 @@ def _under_pattern(fitted: PopulationFit, quantities: Sequence[Function], patter
     """The outcomes' posterior means and covariances, and the means' derivatives by the population.
 
     The derivatives follow from Stein's lemma: an outcome's covariances with the node and with its square are its
-    average slope and curvature over the posterior.
+    average slope and curvature over the posterior. They are taken on the scale where the population is standard normal.
     """
     marginal, study = fitted.marginal, fitted.study
     centres, roots = marginal.means[:, pattern], np.linalg.cholesky(marginal.covariances[:, pattern])
@@ -79,7 +79,7 @@ def _under_pattern(fitted: PopulationFit, quantities: Sequence[Function], patter
     to_prior = (marginal.inverse_roots @ roots).mT
     by_mean = weighted @ rule.points.T @ to_prior
     curvature = (weighted @ rule.squares).reshape(people, -1, size, size)
-    by_covariance = outer(by_mean, marginal.standardised[0][:, None, pattern])
+    by_covariance = outer(by_mean, marginal.standardised.means[:, None, pattern])
     by_covariance += to_prior.mT[:, None] @ curvature @ to_prior[:, None] / 2
     by_logits = np.zeros((*means.shape, marginal.patterns.features.shape[1]))
     return means, weighted @ deviations.mT, fitted.scoring.by_population(by_mean, by_covariance, by_logits)

@@ -9,7 +9,7 @@ from bayesdesign import jit
 from bayesdesign.inference.population.mixture import Mixture, Patterns, Predictors
 from bayesdesign.inference.population.one_matrix import inner, invert, multiply
 from bayesdesign.inference.population.sites import Sites, site_at
-from bayesdesign.inference.population.small_matrices import standardised
+from bayesdesign.inference.population.small_matrices import Inverted, Normals, softmax, standardised
 from bayesdesign.model.trials import Array
 
 
@@ -32,11 +32,11 @@ class Marginal:
     def of(cls, sites: Sites, population: Mixture, predictors: Predictors, patterns: Patterns) -> "Marginal":
         """``sites`` has one for each person and pattern. A posterior is the product of a site and the population."""
         prior_means = predictors.rows @ population.means
-        means, covariances, evidence = _posteriors(*sites, predictors.group, prior_means, *population.inverses)
+        means, covariances, evidence = _posteriors(sites, predictors.group, prior_means, population.inverted)
         logits = predictors.rows @ (population.logits @ patterns.features.T)
-        shares, log_totals = _softmax(logits)
+        shares, log_totals = softmax(logits)
         log_shares = logits - log_totals[:, None]
-        probabilities, of_people = _softmax(evidence + log_shares)
+        probabilities, of_people = softmax(evidence + log_shares)
         log_prior = population.log_prior + predictors.prior_people @ log_shares @ patterns.prior
         chances, total = (shares, probabilities), float(of_people.sum())
         return cls(population, predictors, patterns, *chances, means, covariances, evidence, total, total + log_prior)
@@ -47,7 +47,7 @@ class Marginal:
         return self.population.inverse_roots[self.predictors.group]
 
     @cached_property
-    def standardised(self) -> tuple[Array, Array]:
+    def standardised(self) -> Normals:
         """The posterior means and covariances, on the scale where a person's population is standard normal."""
         prior_means = self.predictors.rows @ self.population.means
         return standardised(self.means, self.covariances, prior_means, self.inverse_roots)
@@ -59,42 +59,20 @@ class Marginal:
 
 
 @jit.compiled
-def _posteriors(
-    precision: Array,
-    natural: Array,
-    constant: Array,
-    group: Array,
-    prior_means: Array,
-    prior_precisions: Array,
-    prior_log_determinants: Array,
-) -> tuple[Array, Array, Array]:
-    """The means, covariances and log evidence, from the sites, each person's prior mean and each group's covariance."""
+def _posteriors(sites: Sites, group: Array, prior_means: Array, of_groups: Inverted) -> tuple[Array, Array, Array]:
+    """The means, covariances and log evidence, from each person's prior mean and each group's inverted covariance."""
+    precision, natural, constant = sites
     means, covariances, evidence = np.empty_like(natural), np.empty_like(precision), np.empty_like(constant)
     size = natural.shape[2]
     slope, shift = np.empty(size), np.empty(size)
     for n, c in np.ndindex(evidence.shape):
         for i in range(size):
             for j in range(size):
-                covariances[n, c, i, j] = precision[n, c, i, j] + prior_precisions[group[n], i, j]
-        narrowing = invert(covariances[n, c]) + prior_log_determinants[group[n]]
+                covariances[n, c, i, j] = precision[n, c, i, j] + of_groups.inverse[group[n], i, j]
+        narrowing = invert(covariances[n, c]) + of_groups.log_determinant[group[n]]
         at_prior_mean = site_at(precision[n, c], natural[n, c], constant[n, c], prior_means[n], slope)
         multiply(covariances[n, c], slope, shift)
         evidence[n, c] = at_prior_mean + (inner(slope, shift) - narrowing) / 2
         for i in range(size):
             means[n, c, i] = prior_means[n, i] + shift[i]
     return means, covariances, evidence
-
-
-@jit.compiled
-def _softmax(logs: Array) -> tuple[Array, Array]:
-    """Each row's exponentials over their sum, and the log of that sum."""
-    shares, log_totals = np.empty_like(logs), np.empty(len(logs))
-    for n in range(len(logs)):
-        largest, total = logs[n].max(), 0.0
-        for c in range(logs.shape[1]):
-            shares[n, c] = np.exp(logs[n, c] - largest)
-            total += shares[n, c]
-        for c in range(logs.shape[1]):
-            shares[n, c] /= total
-        log_totals[n] = largest + np.log(total)
-    return shares, log_totals

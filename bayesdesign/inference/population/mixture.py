@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bayesdesign.inference.population.small_matrices import identity, inverted, outer
+from bayesdesign.inference.population.small_matrices import Inverted, identity, inverted, outer
 from bayesdesign.model.trials import Array
 
 MEANS_PRECISION = 0.25  # their prior is twice as wide as one person's, and only settles what the data leave open
@@ -120,19 +120,18 @@ class Mixture:
 
     @cached_property
     def inverse_roots(self) -> Array:
-        """Their inverses."""
-        return self.roots.mT @ self.inverses[0]
+        """The inverses of those."""
+        return self.roots.mT @ self.inverted.inverse
 
     @cached_property
-    def inverses(self) -> tuple[Array, Array]:
-        """The covariances' inverses, and the logs of their determinants."""
+    def inverted(self) -> Inverted:
+        """The covariances."""
         return inverted(self.covariances)
 
     @cached_property
-    def _average(self) -> tuple[Array, Array, Array]:
-        """The groups' average covariance, with its inverse and the log of its determinant."""
-        average = self.covariances.sum(axis=0) / len(self.covariances)
-        return average, *inverted(average)
+    def _average(self) -> Array:
+        """Of the groups' covariances."""
+        return self.covariances.sum(axis=0) / len(self.covariances)
 
     @property
     def shrinkage(self) -> int:
@@ -154,14 +153,14 @@ class Mixture:
         Each group's covariance is Wishart around the groups' average. That has a weak Wishart prior too, which keeps
         it away from 0 (Chung et al., 2015).
         """
-        average, _, log_determinant = self._average
-        of_groups = self.shrinkage * (self.inverses[1] - log_determinant).sum()
-        of_average = self.prior_weight * (log_determinant - average.trace())
+        log_determinant = inverted(self._average).log_determinant
+        of_groups = self.shrinkage * (self.inverted.log_determinant - log_determinant).sum()
+        of_average = self.prior_weight * (log_determinant - self._average.trace())
         return float(of_groups + of_average - MEANS_PRECISION * np.vdot(self.means, self.means)) / 2
 
     def covariance_prior_slope(self) -> Array:
         """The derivative of ``log_prior`` by each group's covariance."""
-        average_inverse = self._average[1]
-        of_groups = self.shrinkage * (self.inverses[0] - average_inverse)
+        average_inverse = inverted(self._average).inverse
+        of_groups = self.shrinkage * (self.inverted.inverse - average_inverse)
         of_average = self.prior_weight * (average_inverse - identity(len(average_inverse))) / len(self.covariances)
         return (of_groups + of_average) / 2

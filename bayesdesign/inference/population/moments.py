@@ -11,7 +11,15 @@ import numpy as np
 
 from bayesdesign.inference.population.nodes import PlacedNodes
 from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import concave, dot, identity, inverted, times, transformed
+from bayesdesign.inference.population.small_matrices import (
+    concave,
+    dot,
+    identity,
+    inverted,
+    softmax,
+    times,
+    transformed,
+)
 from bayesdesign.model.trials import Array
 
 NODES_PER_DIMENSION = 4  # the fewest effective ones that moments are taken from
@@ -32,14 +40,14 @@ class Tilted(NamedTuple):
     def of(cls, placed: PlacedNodes, sites: Sites, means: Array, covariances: Array) -> "Tilted":
         """Correct the normal posteriors that the sites gave, by the true likelihood over the site."""
         rule, (mean, covariance) = placed.rule, placed.standardised(means, covariances)
-        precision = inverted(covariance)[0]
+        precision = inverted(covariance).inverse
         normal = rule.log_weights + rule.quadratic(precision - identity(mean.shape[1]), times(precision, mean))
-        normal_weights, normal_total = _normalised(normal)
+        normal_weights, normal_total = softmax(normal)
         own = sites.substituted(placed.means, placed.roots)
         ratios = placed.log_likelihoods - rule.quadratic(own.precision, own.natural)
         impossible = ~np.isfinite(ratios.max(axis=1))  # at every node, so the site stays as it was
         ratios[impossible] = own.constant[impossible, None]
-        weights, total = _normalised(normal + ratios)
+        weights, total = softmax(normal + ratios)
         return cls(placed, weights, own._replace(constant=total - normal_total), mean, precision, normal_weights)
 
     def matching_sites(self, slack: Array, share: float) -> Sites:
@@ -51,18 +59,17 @@ class Tilted(NamedTuple):
         # Taken about the old mean, a spread is the same once the mean has settled, and does not collapse on the way.
         old_centre, old_spread = placed.rule.moments(self.normal_weights, mean)
         centre, spread = placed.rule.moments(share * self._tempered() + (1 - share) * self.normal_weights, mean)
-        precision = old.precision + inverted(spread)[0] - inverted(old_spread)[0]
+        precision = old.precision + inverted(spread).inverse - inverted(old_spread).inverse
         slack = transformed(slack, placed.roots)
         change = concave(precision + slack) - slack - old.precision
 
         posterior_precision, shift = self.normal_precision + change, centre - old_centre
         slope = times(posterior_precision, shift)
-        narrowing = inverted(posterior_precision)[1] - inverted(self.normal_precision)[1]
+        narrowing = inverted(posterior_precision).log_determinant - inverted(self.normal_precision).log_determinant
         from_mean = Sites(change, slope, (narrowing - dot(shift, slope)) / 2)
-        origin = -times(placed.inverse_roots, placed.means)
-        return old.substituted(origin, placed.inverse_roots).plus(
-            from_mean.substituted(origin - mean, placed.inverse_roots)
-        )
+        to_node = placed.inverse_roots
+        origin = -times(to_node, placed.means)  # the node where z is 0
+        return old.substituted(origin, to_node).plus(from_mean.substituted(origin - mean, to_node))
 
     def _tempered(self) -> Array:
         """Weights on too few effective nodes give wild moments, and are flattened until they do not."""
@@ -73,11 +80,3 @@ class Tilted(NamedTuple):
             halfway = np.sqrt(np.maximum(weights[few], np.finfo(float).tiny) * self.normal_weights[few])
             weights[few] = halfway / halfway.sum(axis=1, keepdims=True)
         return weights
-
-
-def _normalised(log_weights: Array) -> tuple[Array, Array]:
-    """Each row's weights over their sum, and the log of that sum."""
-    largest = log_weights.max(axis=1)
-    weights = np.exp(log_weights - largest[:, None])
-    total = weights.sum(axis=1)
-    return weights / total[:, None], largest + np.log(total)

@@ -11,7 +11,7 @@ from scipy import special
 from scipy.stats import qmc
 
 from bayesdesign.inference.population.likelihood import Likelihood
-from bayesdesign.inference.population.small_matrices import dot, inverted, outer, standardised
+from bayesdesign.inference.population.small_matrices import Normals, dot, inverted, outer, standardised
 from bayesdesign.model.trials import Array
 
 MOST_DIVERGENCE = 0.2  # of a posterior from the normal distribution that placed its nodes (Kullback-Leibler, in nats)
@@ -77,13 +77,13 @@ class PlacedNodes(NamedTuple):
         """Under these normal posteriors."""
         roots = np.linalg.cholesky(covariances) @ rotations
         found = likelihood.around(fields, means, roots, rule.points)
-        return cls(rule, rotations, means, roots, roots.mT @ inverted(covariances)[0], found)
+        return cls(rule, rotations, means, roots, roots.mT @ inverted(covariances).inverse, found)
 
     def following(self, likelihood: Likelihood, fields: Array, means: Array, covariances: Array) -> "PlacedNodes":
         """The same, but placed anew for the data sets whose posteriors have moved away."""
         centre, spread = self.standardised(means, covariances)
         traces = np.einsum("nii->n", spread)
-        divergence = (traces - centre.shape[1] + dot(centre, centre) - inverted(spread)[1]) / 2
+        divergence = (traces - centre.shape[1] + dot(centre, centre) - inverted(spread).log_determinant) / 2
         moved = np.flatnonzero(divergence > MOST_DIVERGENCE)
         if not len(moved):
             return self
@@ -93,10 +93,10 @@ class PlacedNodes(NamedTuple):
             array[moved] = new
         return PlacedNodes(self.rule, *arrays)
 
-    def standardised(self, means: Array, covariances: Array) -> tuple[Array, Array]:
+    def standardised(self, means: Array, covariances: Array) -> Normals:
         """Normal distributions of z, as distributions of the node."""
         centres, spreads = standardised(means[:, None], covariances[:, None], self.means, self.inverse_roots)
-        return centres[:, 0], spreads[:, 0]
+        return Normals(centres[:, 0], spreads[:, 0])
 
     def points(self) -> Array:
         """Data sets x nodes x z values."""

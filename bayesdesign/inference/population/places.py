@@ -11,6 +11,7 @@ import numpy as np
 from bayesdesign import jit
 from bayesdesign.inference.population.marginal import Marginal
 from bayesdesign.inference.population.sites import Sites
+from bayesdesign.inference.population.small_matrices import Normals
 from bayesdesign.model.trials import Array
 
 _TINY = float(np.finfo(float).tiny)
@@ -25,39 +26,28 @@ class Places(NamedTuple):
 
     def add(self, sites: Sites, joint: Sites) -> None:
         """Add the data sets' sites to the people's, in place."""
-        _add(*self, *sites, *joint)
+        _add(self, sites, joint)
 
-    def posteriors(self, marginal: Marginal) -> tuple[Array, Array]:
+    def posteriors(self, marginal: Marginal) -> Normals:
         """Each data set's posterior mean and covariance, averaged over the patterns that suit it."""
-        return _averaged(*self, marginal.probabilities, marginal.means, marginal.covariances)
+        return _averaged(self, marginal.probabilities, Normals(marginal.means, marginal.covariances))
 
 
 @jit.compiled
-def _add(
-    person: Array,
-    suits: Array,
-    columns: Array,
-    precision: Array,
-    natural: Array,
-    constant: Array,
-    joint_precision: Array,
-    joint_natural: Array,
-    joint_constant: Array,
-) -> None:
-    for row, c in np.ndindex(suits.shape):
-        if suits[row, c]:
-            n, own = person[row], columns[row]
-            joint_constant[n, c] += constant[row]
+def _add(places: Places, sites: Sites, joint: Sites) -> None:
+    for row, c in np.ndindex(places.suits.shape):
+        if places.suits[row, c]:
+            n, own = places.person[row], places.columns[row]
+            joint.constant[n, c] += sites.constant[row]
             for i in range(len(own)):
-                joint_natural[n, c, own[i]] += natural[row, i]
+                joint.natural[n, c, own[i]] += sites.natural[row, i]
                 for j in range(len(own)):
-                    joint_precision[n, c, own[i], own[j]] += precision[row, i, j]
+                    joint.precision[n, c, own[i], own[j]] += sites.precision[row, i, j]
 
 
 @jit.compiled
-def _averaged(
-    person: Array, suits: Array, columns: Array, probabilities: Array, joint_means: Array, joint_covariances: Array
-) -> tuple[Array, Array]:
+def _averaged(places: Places, probabilities: Array, joint: Normals) -> Normals:
+    person, suits, columns = places
     rows, size = columns.shape
     means, covariances, totals = np.zeros((rows, size)), np.zeros((rows, size, size)), np.zeros(rows)
     for row, c in np.ndindex(suits.shape):
@@ -67,7 +57,7 @@ def _averaged(
             n, own = person[row], columns[row]
             weight = (probabilities[n, c] + _TINY) / totals[row]
             for i in range(size):
-                means[row, i] += weight * joint_means[n, c, own[i]]
+                means[row, i] += weight * joint.means[n, c, own[i]]
                 for j in range(size):
-                    covariances[row, i, j] += weight * joint_covariances[n, c, own[i], own[j]]
-    return means, covariances
+                    covariances[row, i, j] += weight * joint.covariances[n, c, own[i], own[j]]
+    return Normals(means, covariances)

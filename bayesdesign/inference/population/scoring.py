@@ -41,7 +41,7 @@ def _prior_information(groups: int, size: int, shrinkage: int, weight: int) -> A
 
 
 @jit.compiled
-def _spread(rows: Array, groups: int, by_mean: Array, by_basis: Array, by_logits: Array) -> Array:
+def _times_predictors(rows: Array, groups: int, by_mean: Array, by_basis: Array, by_logits: Array) -> Array:
     """Each derivative times each predictor that it depends on. The covariance depends only on the group."""
     parts = (by_mean, rows.shape[1]), (by_basis, groups), (by_logits, rows.shape[1])
     length = sum([part.shape[2] * predictors for part, predictors in parts])
@@ -78,7 +78,7 @@ class Scoring:
     @cached_property
     def _weights(self) -> Array:
         """People x patterns x matrix: the share of the population's variance that a person's data take away."""
-        return identity(self._size) - self.at.standardised[1]
+        return identity(self._size) - self.at.standardised.covariances
 
     @cached_property
     def _by_logits(self) -> Array:
@@ -94,12 +94,14 @@ class Scoring:
         """
         predictors, start = self.at.predictors, by_mean.shape[:2]
         by_basis = (by_covariance.reshape(-1, self._size**2) @ _symmetric_basis(self._size)).reshape(*start, -1)
-        return _spread(predictors.rows, predictors.groups, by_mean @ self.at.inverse_roots, by_basis, by_logits)
+        return _times_predictors(
+            predictors.rows, predictors.groups, by_mean @ self.at.inverse_roots, by_basis, by_logits
+        )
 
     @cached_property
     def _by_pattern(self) -> Array:
         """People x patterns x vector: the gradient of a person's log-likelihood if their pattern were known."""
-        deviations = self.at.standardised[0]
+        deviations = self.at.standardised.means
         return self.by_population(deviations, (outer(deviations, deviations) - self._weights) / 2, self._by_logits)
 
     @cached_property
@@ -138,7 +140,7 @@ class Scoring:
         much again from the information (Kenward and Roger, 1997).
         """
         at, size, rows = self.at, self._size, self.at.predictors.rows
-        deviations = at.probabilities[:, :, None] * at.standardised[0]
+        deviations = at.probabilities[:, :, None] * at.standardised.means
         products = self._weights.reshape(*deviations.shape[:2], -1).mT @ deviations
         of_people = at.inverse_roots.mT @ products.reshape(len(rows), size, -1) @ _symmetric_basis(size)
         places = outer(rows, rows[:, : at.predictors.groups])
@@ -203,7 +205,7 @@ class Scoring:
     def _if_known(self) -> Array:
         """That information, over the errors of ``uncertainty_root``."""
         group = self.at.predictors.group
-        of_means = self._by_predictors(self.at.population.inverses[0][group])
+        of_means = self._by_predictors(self.at.population.inverted.inverse[group])
         of_covariances = np.diag(np.repeat(np.bincount(group) / 2, self._size * (self._size + 1) // 2))
         information = _block_diagonal(of_means, of_covariances, self._of_logits)
         return self.uncertainty_root.T @ information @ self.uncertainty_root

@@ -35,7 +35,7 @@ class Sites(NamedTuple):
 
     def substituted(self, origin: Array, matrix: Array) -> "Sites":
         """The same as functions of u, where ``z = origin + matrix @ u``."""
-        return Sites(transformed(self.precision, matrix), *_slopes_and_values(*self, origin, matrix))
+        return Sites(transformed(self.precision, matrix), *_slopes_and_values(self, origin, matrix))
 
 
 @jit.inlined
@@ -49,9 +49,8 @@ def site_at(precision: Array, natural: Array, constant: float, z: Array, slope: 
 
 
 @jit.compiled
-def _slopes_and_values(
-    precision: Array, natural: Array, constant: Array, origin: Array, matrix: Array
-) -> tuple[Array, Array]:
+def _slopes_and_values(sites: Sites, origin: Array, matrix: Array) -> tuple[Array, Array]:
+    precision, natural, constant = sites
     slopes, values, by_z = np.empty_like(natural), np.empty_like(constant), np.empty(natural.shape[1])
     for n in range(len(values)):
         values[n] = site_at(precision[n], natural[n], constant[n], origin[n], by_z)

@@ -5,12 +5,27 @@ NumPy calls LAPACK once for each matrix, which takes ten times as long as the ar
 
 import math
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from bayesdesign import jit
 from bayesdesign.inference.population.one_matrix import invert, multiply, transform
 from bayesdesign.model.trials import Array
+
+
+class Inverted(NamedTuple):
+    """Positive definite matrices' inverses, and the logs of the matrices' determinants."""
+
+    inverse: Array
+    log_determinant: Array
+
+
+class Normals(NamedTuple):
+    """Normal distributions."""
+
+    means: Array
+    covariances: Array
 
 
 @cache
@@ -36,11 +51,11 @@ def outer(first: Array, second: Array) -> Array:
     return first[..., :, None] * second[..., None, :]
 
 
-def inverted(matrices: Array) -> tuple[Array, Array]:
-    """The inverses of positive definite matrices, and the logs of their determinants."""
+def inverted(matrices: Array) -> Inverted:
+    """They must be positive definite. A singular matrix gives numbers that are not finite."""
     inverses, size = np.array(matrices, order="C"), matrices.shape[-1]
     log_determinants = _invert_each(inverses.reshape(math.prod(matrices.shape[:-2]), size, size))
-    return inverses, log_determinants.reshape(matrices.shape[:-2])
+    return Inverted(inverses, log_determinants.reshape(matrices.shape[:-2]))
 
 
 def concave(precisions: Array) -> Array:
@@ -63,8 +78,15 @@ def transformed(forms: Array, matrices: Array) -> Array:
     return results
 
 
+def softmax(logs: Array) -> tuple[Array, Array]:
+    """Each row's exponentials over their sum, and the log of that sum."""
+    shares, largest = _less_the_largest(logs)
+    np.exp(shares, out=shares)  # NumPy's takes several numbers at once, and Numba's does not
+    return shares, largest + np.log(_divide_by_sums(shares))
+
+
 @jit.compiled
-def standardised(means: Array, covariances: Array, origins: Array, inverse_roots: Array) -> tuple[Array, Array]:
+def standardised(means: Array, covariances: Array, origins: Array, inverse_roots: Array) -> Normals:
     """Normal distributions of z, as distributions of ``inverse_root @ (z - origin)``.
 
     Each person has one origin and one root, and a row of distributions.
@@ -75,7 +97,29 @@ def standardised(means: Array, covariances: Array, origins: Array, inverse_roots
             deviation[i] = means[n, c, i] - origins[n, i]
         multiply(inverse_roots[n], deviation, centres[n, c])
         transform(covariances[n, c], inverse_roots[n].T, spreads[n, c])
-    return centres, spreads
+    return Normals(centres, spreads)
+
+
+@jit.compiled
+def _less_the_largest(rows: Array) -> tuple[Array, Array]:
+    differences, largest = np.empty_like(rows), np.full(len(rows), -np.inf)
+    for n in range(len(rows)):
+        for k in range(rows.shape[1]):
+            largest[n] = max(largest[n], rows[n, k])
+        for k in range(rows.shape[1]):
+            differences[n, k] = rows[n, k] - largest[n]
+    return differences, largest
+
+
+@jit.compiled
+def _divide_by_sums(rows: Array) -> Array:
+    """In place. Gives the sums."""
+    sums = np.empty(len(rows))
+    for n in range(len(rows)):
+        sums[n] = total = rows[n].sum()
+        for k in range(rows.shape[1]):
+            rows[n, k] /= total
+    return sums
 
 
 @jit.compiled

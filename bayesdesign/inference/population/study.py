@@ -13,7 +13,7 @@ from bayesdesign.inference.population.nodes import PlacedNodes, fewest_nodes, no
 from bayesdesign.inference.population.outliers import Outliers
 from bayesdesign.inference.population.places import Places
 from bayesdesign.inference.population.sites import Sites
-from bayesdesign.inference.population.small_matrices import inverted
+from bayesdesign.inference.population.small_matrices import Normals, inverted
 from bayesdesign.model.trials import Array, Trials
 
 SLACK = 0.2  # the share of the population's precision that a site with a negative precision may take away
@@ -94,7 +94,7 @@ class StudySites:
             places.add(sites, joint)
         return joint
 
-    def normal_posteriors(self, marginal: Marginal, kind: int) -> tuple[Array, Array]:
+    def normal_posteriors(self, marginal: Marginal, kind: int) -> Normals:
         """Each data set's posterior mean and covariance of all z values, if it is a learner's, or a non-learner's."""
         return self.places[kind]._replace(columns=self.places[LEARNER].columns).posteriors(marginal)
 
@@ -113,7 +113,7 @@ class StudySites:
     def _slack(self, marginal: Marginal, kind: int) -> Array:
         """How far below 0 each site's precision may lie, so that no posterior is much wider than the population."""
         columns = self.size * np.arange(self.sessions)[:, None] + self.columns(kind)
-        precisions = inverted(marginal.population.covariances[:, columns[:, :, None], columns[:, None]])[0]
+        precisions = inverted(marginal.population.covariances[:, columns[:, :, None], columns[:, None]]).inverse
         return (SLACK / self.sessions * precisions)[marginal.predictors.group[self.person], self.session]
 
     def refined(self, marginal: Marginal, fineness: int, share: float) -> "StudySites":
