@@ -39,9 +39,7 @@ def _groups_phrase(groups: dict[str, int] | None) -> str:
 
 def _effect_sizes(result: EvaluationRecord, solution: Solution) -> str:
     """Each goal's true effect at the answer, as it was drawn."""
-    sizes = {
-        name: getattr(result.designs[solution.design][name], "effect_size", None) for name in solution.solved_goals
-    }
+    sizes = {name: result.designs[solution.design][name].effect_size for name in solution.solved_goals}
     parts = [
         f"{size.name} = {size.value:.2f}" + (f" for {name}" if len(sizes) > 1 else "")
         for name, size in sizes.items()

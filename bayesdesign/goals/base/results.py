@@ -78,6 +78,8 @@ class GoalResult(Summary):
 
     type: str = ""  # the goal's, filled in for it
     undefined: int | None = None  # the studies that had no statistic
+    joint: Share | None = None  # in a scenario's study: how often this and all its other hypotheses succeed
+    effect_size: EffectSize | None = None  # of a power
     samples: Plotted | None = stored_as("_samples", default=None)  # the statistic in each study
 
     def without_plots(self) -> "GoalResult":
@@ -156,5 +158,4 @@ class PowerResult(ParameterResult):
     """The share of studies whose statistic passes a cut-off."""
 
     statistic: Statistic
-    effect_size: EffectSize | None = None
     challenge_cost: ChallengeCost | None = None

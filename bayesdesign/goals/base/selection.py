@@ -53,7 +53,6 @@ class SelectionResult(ConfusionResult):
     ties: int | None = None  # among single people
     right_answer: str | None = None  # for a group from a mixed population
     outcomes: dict[str, Share] | None = None  # and how often it reaches each conclusion
-    joint: Share | None = None  # in a scenario's study: how often this and all its other hypotheses succeed
 
 
 class _Shared(TypedDict):

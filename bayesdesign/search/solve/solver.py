@@ -160,7 +160,7 @@ class Solver:
             reason: Reason = (
                 "limit" if not perfect else "effect" if perfect.number < self.solve.power else "measurement"
             )
-            power, effect = self._weakest(results, name), getattr(known, "effect_size", None)
+            power, effect = self._weakest(results, name), known.effect_size
             failures.append(
                 Failure(goal=name, reason=reason, at=size, power=power, perfect_measurement=perfect, effect_size=effect)
             )
@@ -168,8 +168,8 @@ class Solver:
 
     def _joint(self, results: Results) -> Estimate:
         """Hypotheses are decided on the same people. Other goals are taken to be independent."""
-        together = [joint for name in self.goals if (joint := getattr(results[name], "joint", None))]
-        alone = [self._weakest(results, name) for name in self.goals if not getattr(results[name], "joint", None)]
+        together = [joint for name in self.goals if (joint := results[name].joint)]
+        alone = [self._weakest(results, name) for name in self.goals if not results[name].joint]
         parts = together[:1] + alone
         return parts[0] if len(parts) == 1 else Estimate(value=math.prod(each.number for each in parts), interval=None)
 
