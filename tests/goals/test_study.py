@@ -14,7 +14,7 @@ from bayesdesign.goals.base.hypothesis_evaluator import null_study
 from bayesdesign.simulation.people import CohortSimulator
 from bayesdesign.spec.base import validate
 from bayesdesign.spec.study import Study, recruitment_order
-from tests.helpers import normal, one_model, prose, save, setup_of
+from tests.helpers import normal, one_model, prose, save, score, setup_of
 from tests.planned import CLEAR, groups_of, hypothesis, planned
 
 SIZES = st.lists(st.integers(3, 60), min_size=1, max_size=5)
@@ -339,3 +339,12 @@ def test_a_search_takes_a_hypothesis_as_its_aim(aim):
     scenario = planned(study, model, g=hypothesis("a - b")) | {"simulations": 10}
     result = bd.run(scenario | {"search": search | aim | {"iterations": 3, "simulations": 6}}, workers=1)
     assert result.designs["optimized"]["g"]["value"] >= 0.6
+
+
+@pytest.mark.parametrize("has_its_own_effect", [True, False])
+def test_a_pilots_detectable_effects_are_those_of_studies_whose_effect_is_known(has_its_own_effect):
+    first = pilot_of("a.yaml", [-0.1, -0.3] if has_its_own_effect else [-0.1, 0.1])
+    second = pilot_of("b.yaml", [0, 0]) if has_its_own_effect else first
+    study = {"groups": {name: {"participants": 30, "use": str(file)} for name, file in (("a", first), ("b", second))}}
+    smallest = score(planned(study, g=hypothesis("a - b")), simulations=400)["detectable"][0]
+    assert smallest["d"] == pytest.approx(0.736, rel=0.05)  # of a t test with 80% power

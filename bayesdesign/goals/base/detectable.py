@@ -64,7 +64,7 @@ def detectable_effects(
         return None
     is_negative = rule.alternative == "less" or (rule.alternative == "two-sided" and (declared.true_effect or 0) < 0)
     sign = criterion.sign or (-1 if is_negative else 1)
-    if (first := _Growth.of(declared, samples, sign)) is None:
+    if (first := _Growth.of(declared, samples, sign, is_uncertain=bool(declared.pilot_effect))) is None:
         return None
     known, studies = [first], max(min(declared.inputs.simulations // 2, MOST_STUDIES), FEWEST_STUDIES)
 
@@ -91,9 +91,12 @@ class _Growth(NamedTuple):
     slope: Slope
     sign: int  # of the effects that are sought
     powers: list[float]  # at each of SHIFTS
+    is_uncertain: bool  # whether each study has another effect, so that together they give only a first guess
 
     @classmethod
-    def of(cls, evaluator: HypothesisEvaluator, samples: Samples, sign: int) -> "_Growth | None":
+    def of(
+        cls, evaluator: HypothesisEvaluator, samples: Samples, sign: int, is_uncertain: bool = False
+    ) -> "_Growth | None":
         real, number = evaluator.statistics(samples)[0], evaluator.number
         if (line := evaluator.extrapolation(evaluator.controlled_statistics(samples)[0])) is None:
             return None
@@ -106,7 +109,7 @@ class _Growth(NamedTuple):
         if not slope.value > CLEAR_SLOPE * slope.error:
             return None
         powers = [evaluator.extrapolated(line, shifts={number: sign * each}, studies=512) for each in SHIFTS]
-        return cls(evaluator, line, slope, sign, powers)
+        return cls(evaluator, line, slope, sign, powers, is_uncertain)
 
     def needed(self, power: float) -> float:
         """The mean statistic that has this power, or the largest that is tried."""
@@ -121,7 +124,7 @@ class _Growth(NamedTuple):
             return 0.0
         typical = self.line.typical[self.evaluator.number]
         shift = typical.shift * (self.sign if typical.terms == 1 else 1)
-        return math.inf if self.line.effects_vary or shift <= 0 else abs(math.log(shift / self.needed(power)))
+        return math.inf if self.is_uncertain or shift <= 0 else abs(math.log(shift / self.needed(power)))
 
     def detectable(self, power: float, sd: float | None) -> Detectable:
         """Its interval takes in the errors of the slope and of the statistic's SD."""
