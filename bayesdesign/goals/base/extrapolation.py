@@ -70,7 +70,7 @@ class Extrapolation:
         if defined.sum() < FEWEST_STUDIES:
             return None
         values, axes = np.linalg.eigh(np.atleast_2d(np.corrcoef(last[:, defined])))
-        root = axes * np.sqrt(np.maximum(values, 0))
+        root = axes * np.sqrt(np.maximum(values, 0)) @ axes.T  # symmetric, so that rounding cannot flip an axis
         return cls(plan, tuple(_Typical.of(each, defined) for each in found), root, float(defined.mean()), effects_vary)
 
     def decide(self, size: float = 1.0, shifts: dict[int, float] | None = None, studies: int = 1024) -> Decided:
