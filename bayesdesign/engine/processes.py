@@ -1,6 +1,7 @@
 """Worker processes, for long work that is mostly Python's own, which threads could only take turns at."""
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -57,6 +58,8 @@ class Processes:
         with self._starting:
             if self._pool is None and not self._is_closed:
                 self._pool = ProcessPoolExecutor(self.count, timeout=60, initializer=_prepare)
+                if sys.platform != "win32":  # they inherit this, so Ctrl-C cannot reach them even before _prepare
+                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
                 for _ in range(self.count):
                     self._pool.submit(callable, job).add_done_callback(lambda _: self._idle.release())
 

@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import signal
+import sys
 import time
 
 import pytest
@@ -49,3 +51,12 @@ def test_the_death_of_a_process_is_explained(monkeypatch):
     with pytest.raises(RunError, match="worker process ended"), open_workers(2, None, print) as workers:
         wait_for_a_process(workers.for_python())
         list(workers.for_python().map([lambda: os.getpid() == parent or os._exit(1)]))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no signal masks")
+def test_a_process_is_deaf_to_ctrl_c_from_its_start(monkeypatch):
+    monkeypatch.setattr(processes, "LONG_WORK", 0)
+    with open_workers(2, None, print) as workers:
+        wait_for_a_process(workers.for_python())
+        (blocked,) = workers.for_python().map([lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [])])
+    assert signal.SIGINT in blocked and signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])
