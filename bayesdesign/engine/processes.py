@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from multiprocessing import resource_tracker
 from typing import Any, TypeVar
 
 import numpy as np
@@ -17,6 +18,13 @@ LONG_WORK = 0.5  # in seconds
 def reuse_memory() -> None:
     """Once glibc has freed a block this large, it keeps smaller ones for reuse. That spares jobs their page faults."""
     np.empty(31 << 20, np.uint8)
+
+
+def _block_interrupts() -> None:
+    """For this thread and the processes that it starts, which Ctrl-C could otherwise reach before ``_prepare``."""
+    if sys.platform != "win32":
+        resource_tracker.ensure_running()  # its start unblocks them, and would otherwise come with the first process
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
 
 
 def _prepare() -> None:
@@ -58,8 +66,7 @@ class Processes:
         with self._starting:
             if self._pool is None and not self._is_closed:
                 self._pool = ProcessPoolExecutor(self.count, timeout=60, initializer=_prepare)
-                if sys.platform != "win32":  # they inherit this, so Ctrl-C cannot reach them even before _prepare
-                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+                _block_interrupts()
                 for _ in range(self.count):
                     self._pool.submit(callable, job).add_done_callback(lambda _: self._idle.release())
 
