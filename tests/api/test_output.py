@@ -205,4 +205,4 @@ def test_simulate_shares_its_people_among_the_workers_with_the_same_result(model
     printed = CliRunner().invoke(
         cli.app, ["simulate", str(save("s.yaml", scenario)), "--participants=7", "--workers=3"]
     )
-    assert printed.stdout == whole and set(sizes) == {3}
+    assert printed.stdout == whole and sizes == [3, 3]  # the second pool serves processes

@@ -15,9 +15,9 @@ from bayesdesign.errors import RunError
 from tests.helpers import one_model
 
 
-def wait_for_a_process(workers):
+def wait_for_a_process(run):
     for _ in range(1200):
-        if next(workers.map([os.getpid])) != os.getpid():
+        if run(os.getpid) != os.getpid():
             return
         time.sleep(0.05)
     pytest.fail("no job went to another process")
@@ -30,8 +30,7 @@ def test_a_process_gives_the_numbers_of_this_one(monkeypatch):
     alone, run = bd.evaluate(scenario, workers=1).designs, processes.Processes.run
 
     def elsewhere(self, job):
-        while run(self, os.getpid) == os.getpid():
-            time.sleep(0.05)
+        wait_for_a_process(lambda probe: run(self, probe))
         return run(self, job)
 
     monkeypatch.setattr(processes, "LONG_WORK", 0)
@@ -49,7 +48,7 @@ def test_the_death_of_a_process_is_explained(monkeypatch):
     monkeypatch.setattr(processes, "LONG_WORK", 0)
     parent = os.getpid()
     with pytest.raises(RunError, match="worker process ended"), open_workers(2, None, print) as workers:
-        wait_for_a_process(workers.for_python())
+        wait_for_a_process(lambda probe: workers.for_python().submit(probe).result())
         list(workers.for_python().map([lambda: os.getpid() == parent or os._exit(1)]))
 
 
@@ -57,6 +56,6 @@ def test_the_death_of_a_process_is_explained(monkeypatch):
 def test_a_process_is_deaf_to_ctrl_c_from_its_start(monkeypatch):
     monkeypatch.setattr(processes, "LONG_WORK", 0)
     with open_workers(2, None, print) as workers:
-        wait_for_a_process(workers.for_python())
+        wait_for_a_process(lambda probe: workers.for_python().submit(probe).result())
         (blocked,) = workers.for_python().map([lambda: signal.pthread_sigmask(signal.SIG_BLOCK, [])])
     assert signal.SIGINT in blocked and signal.SIGINT not in signal.pthread_sigmask(signal.SIG_BLOCK, [])

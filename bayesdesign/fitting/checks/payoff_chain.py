@@ -120,10 +120,10 @@ class PayoffChain:
         """Time x sequences x options: one draw from the posterior, by forward filtering and backward sampling."""
         filtered, hazard = self._filtered(seen, self._likelihoods(self._cells(seen)))[0], self._hazards(seen)
         states, uniform = np.empty(seen.setting.shape, np.int64), random.random(seen.setting.shape)
-        identity, running_sum = np.eye(len(self.moves)), np.tril(np.ones(self.moves.shape))
+        identity = np.eye(len(self.moves))
         for t in reversed(range(len(states))):
             leads_on = self._moved(identity[:, states[t + 1]], hazard[t + 1]) if t + 1 < len(states) else 1
-            cumulative = running_sum @ (filtered[:, t] * leads_on)
+            cumulative = np.cumsum(filtered[:, t] * leads_on, axis=0)
             states[t] = (cumulative > uniform[t] * cumulative[-1]).argmax(axis=0)
         return self.levels[states]
 

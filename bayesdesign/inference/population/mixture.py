@@ -133,6 +133,10 @@ class Mixture:
         """Of the groups' covariances."""
         return self.covariances.sum(axis=0) / len(self.covariances)
 
+    @cached_property
+    def _inverted_average(self) -> Inverted:
+        return inverted(self._average)
+
     @property
     def shrinkage(self) -> int:
         """As how many people of a group its likeness to the other groups counts. More parameters need more."""
@@ -153,14 +157,14 @@ class Mixture:
         Each group's covariance is Wishart around the groups' average. That has a weak Wishart prior too, which keeps
         it away from 0 (Chung et al., 2015).
         """
-        log_determinant = inverted(self._average).log_determinant
+        log_determinant = self._inverted_average.log_determinant
         of_groups = self.shrinkage * (self.inverted.log_determinant - log_determinant).sum()
         of_average = self.prior_weight * (log_determinant - self._average.trace())
         return float(of_groups + of_average - MEANS_PRECISION * np.vdot(self.means, self.means)) / 2
 
     def covariance_prior_slope(self) -> Array:
         """The derivative of ``log_prior`` by each group's covariance."""
-        average_inverse = inverted(self._average).inverse
+        average_inverse = self._inverted_average.inverse
         of_groups = self.shrinkage * (self.inverted.inverse - average_inverse)
         of_average = self.prior_weight * (average_inverse - identity(len(average_inverse))) / len(self.covariances)
         return (of_groups + of_average) / 2
