@@ -17,7 +17,7 @@ from bayesdesign.files.inputs import Inputs
 from bayesdesign.files.scenarios import Loaded, read_scenario
 from bayesdesign.model.draws import seed_for
 from bayesdesign.results.compass import CompassRecord, CompassRow
-from bayesdesign.simulation.evaluate import remembered_results
+from bayesdesign.simulation.evaluate import Detail, remembered_results
 
 
 def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPower | Fit:
@@ -46,7 +46,7 @@ def compass(file: str | PathLike[str], **options: Unpack[Options]) -> CompassPow
         for i, (given_row, plan, scenario) in enumerate(zip(given_rows, plans, scenarios), 1):
             schedule, label = plan.schedules[DESIGN], f"Row {i} of {len(plans)}"
             goal_results = remembered_results(
-                f"row/{i}", plan.setup, schedule, seed_for(seed, "report"), context, label
+                f"row/{i}", plan.setup, schedule, seed_for(seed, "report"), context, label, Detail.ERROR_RATES
             )
             row = CompassRow(
                 **goal_results[GOAL].stored(),

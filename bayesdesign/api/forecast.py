@@ -10,6 +10,7 @@ from bayesdesign.fitting import comparison, recovery
 from bayesdesign.fitting.challenge import CONTENDERS
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.split_half import SPLITS
+from bayesdesign.goals.base.detectable import further_studies
 from bayesdesign.goals.base.evaluator import Evaluator, Need, Studies, studies_of
 from bayesdesign.goals.base.plan_evaluator import PlanEvaluator
 from bayesdesign.inference.estimators import fitter_for
@@ -111,7 +112,10 @@ def forecast(plan: Plan, workers: int) -> float:
     for schedule in reported:
         final = list(setup.evaluators(schedule.task, list(scenario.goals), scenario.simulations, 0).values())
         once = clock.seconds(setup, schedule, final) + clock.challenge_seconds(setup, schedule, final)
-        parallel, serial = parallel + once * (1 + len(scenario.robustness)), serial + 1
+        hypotheses = [name for name, goal in scenario.goals.items() if goal.type == "hypothesis"]
+        further = setup.evaluators(schedule.task, hypotheses, further_studies(scenario.simulations), 0, with_null=False)
+        detecting = sum(clock.seconds(setup, schedule, [each]) for each in further.values())
+        parallel, serial = parallel + once * (1 + len(scenario.robustness)) + detecting, serial + 1
     if solver := plan.solver:  # at the declared size, since the answer is not known yet
         schedule = setup.schedule(solver.study.setup.scenario.designs[solver.study.design])
         tried = setup.evaluators(schedule.task, solver.goals, scenario.simulations, 0, with_null=False)

@@ -24,7 +24,7 @@ from bayesdesign.simulation.context import Document, RunContext
 from bayesdesign.simulation.curves import mean_responses
 from bayesdesign.simulation.describe import describe, require_scored
 from bayesdesign.simulation.description import Description
-from bayesdesign.simulation.evaluate import remembered_results
+from bayesdesign.simulation.evaluate import Detail, remembered_results
 from bayesdesign.simulation.setup import StudySetup
 from bayesdesign.simulation.suitability import objection
 from bayesdesign.spec.base import validate
@@ -66,12 +66,12 @@ class _Reported:
         for name, design in designs.items():
             schedule, key = setup.schedule(design), f"{name}/{seed_for(0, seed_label, design.model_dump_json()):x}"
             scoring = self.scorings[name, None] = _Scoring(f"design/{key}", setup, schedule, seed)
-            self.designs[name] = remembered_results(*scoring, context, f"Scoring {name}")
+            self.designs[name] = remembered_results(*scoring, context, f"Scoring {name}", Detail.DETECTABLE_EFFECTS)
             about = context.checkpoints.remember(f"description/{key}", partial(scoring.description, design, context))
             self.descriptions[name] = Description(**about)
             for truth, other in truths.items():
                 scoring = self.scorings[name, truth] = _Scoring(f"truth/{truth}/{key}", other, schedule, seed)
-                found = remembered_results(*scoring, context, f"Scoring {name}: {truth}").items()
+                found = remembered_results(*scoring, context, f"Scoring {name}: {truth}", Detail.ERROR_RATES).items()
                 self.robustness.setdefault(truth, {})[name] = {goal: each.without_plots() for goal, each in found}
 
     def challenge(self) -> None:

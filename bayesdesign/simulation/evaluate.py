@@ -1,6 +1,7 @@
 """Evaluate one design on some goals."""
 
 from collections.abc import Collection
+from enum import IntEnum
 
 import numpy as np
 
@@ -14,11 +15,18 @@ from bayesdesign.goals.base.results import GoalResult
 from bayesdesign.goals.base.selection import StudySelectionEvaluator
 from bayesdesign.record import plain
 from bayesdesign.scenario.goals import read_result
-from bayesdesign.scenario.scenario import Truth
 from bayesdesign.simulation.context import RunContext
 from bayesdesign.simulation.pipeline import gather, work
 from bayesdesign.simulation.setup import StudySetup
 from bayesdesign.simulation.studies import analyse_studies, study_work
+
+
+class Detail(IntEnum):
+    """How much is found of a test. Each level takes further simulations, and includes those before it."""
+
+    POWER = 1
+    ERROR_RATES = 2
+    DETECTABLE_EFFECTS = 3
 
 
 def simulated_samples(
@@ -40,10 +48,10 @@ def simulated_samples(
 
 
 def evaluate_design(
-    setup: StudySetup, schedule: Schedule, seed: int, context: RunContext, label: str, with_null: bool = True
+    setup: StudySetup, schedule: Schedule, seed: int, context: RunContext, label: str, detail: Detail
 ) -> dict[str, GoalResult]:
     """Every goal's reported result, on the scenario's number of simulations."""
-    goals = setup.scenario.goals
+    goals, with_null = setup.scenario.goals, detail >= Detail.ERROR_RATES
     evaluators = setup.evaluators(schedule.task, list(goals), setup.scenario.simulations, seed, with_null=with_null)
     samples = simulated_samples(setup, schedule, evaluators.values(), seed, context, label)
 
@@ -54,7 +62,7 @@ def evaluate_design(
     for name, evaluator in evaluators.items():
         with under("goals", name):
             found = evaluator.result(samples)
-            if isinstance(evaluator, HypothesisEvaluator) and with_null and setup.truth == Truth():
+            if isinstance(evaluator, HypothesisEvaluator) and detail == Detail.DETECTABLE_EFFECTS:
                 found = found.model_copy(update={"detectable": detectable_effects(evaluator, samples, simulate)})
         results[name] = found.model_copy(update={"type": goals[name].type, "direction": evaluator.direction})
     return results | _with_selections_in_joint(results, evaluators, samples)
@@ -76,10 +84,10 @@ def _with_selections_in_joint(
 
 
 def remembered_results(
-    key: str, setup: StudySetup, schedule: Schedule, seed: int, context: RunContext, label: str, with_null: bool = True
+    key: str, setup: StudySetup, schedule: Schedule, seed: int, context: RunContext, label: str, detail: Detail
 ) -> dict[str, GoalResult]:
     """The same, kept under ``key`` in the run's checkpoints."""
     stored = context.checkpoints.remember(
-        key, lambda: plain(evaluate_design(setup, schedule, seed, context, label, with_null))
+        key, lambda: plain(evaluate_design(setup, schedule, seed, context, label, detail))
     )
     return {name: read_result(each) for name, each in stored.items()}

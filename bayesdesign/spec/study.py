@@ -56,7 +56,7 @@ class Size(Spec):
 
 
 class TrueEffect(Size):
-    """An effect moves a parameter's mean and keeps its SD. Effects add up."""
+    """An effect moves a parameter's mean and keeps its SD, unless a bound is very near. Effects add up."""
 
     parameter: Name
     """The parameter that moves."""

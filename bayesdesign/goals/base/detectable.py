@@ -2,7 +2,8 @@
 
 A statistic grows in proportion to the effect only over a short range, since estimates are shrunk and parameters have
 bounds. So these effects are extrapolated only from studies with a similar effect. If the declared one is far weaker or
-stronger, or is a pilot's uncertain one, such studies are simulated first.
+stronger, or is a pilot's uncertain one, such studies are simulated first. They are also if a bound is so near that
+the further move would change the population's shape.
 """
 
 import math
@@ -18,6 +19,7 @@ from bayesdesign.goals.base.evaluator import Evaluator, Samples
 from bayesdesign.goals.base.extrapolation import FEWEST_STUDIES, Extrapolation
 from bayesdesign.goals.base.hypothesis_evaluator import HypothesisEvaluator
 from bayesdesign.goals.base.hypothesis_results import Detectable
+from bayesdesign.goals.base.null import log_stretch
 from bayesdesign.model.trials import Array
 
 POWERS = (0.8, 0.9, 0.95)
@@ -55,6 +57,11 @@ class Slope(NamedTuple):
         return cls(shift / abs(true_effect), float(of_noncentrality / (2 * shift * abs(true_effect))))
 
 
+def further_studies(simulations: int) -> int:
+    """How many are simulated at each further effect, in a scenario with so many simulations."""
+    return max(min(simulations // 2, MOST_STUDIES), FEWEST_STUDIES)
+
+
 def detectable_effects(
     declared: HypothesisEvaluator, samples: Samples, simulate: Callable[[Evaluator], Samples]
 ) -> list[Detectable] | None:
@@ -66,21 +73,29 @@ def detectable_effects(
     sign = criterion.sign or (-1 if is_negative else 1)
     if (first := _Growth.of(declared, samples, sign, is_uncertain=bool(declared.pilot_effect))) is None:
         return None
-    known, studies = [first], max(min(declared.inputs.simulations // 2, MOST_STUDIES), FEWEST_STUDIES)
+    if declared.hypothesis.responses:  # they are observed directly, so their test scales as in a textbook
+        return [first.detectable(power, None) for power in POWERS]
+    known, studies = [first], further_studies(declared.inputs.simulations)
 
     def with_power(power: float) -> Detectable:
         """It is out of reach if no population has the effect that it would take, or if larger effects do not help."""
         nearest = min(known, key=lambda each: each.distance(power))
-        for _ in range(MOST_ATTEMPTS):
-            if nearest.distance(power) < SIMILAR:
-                break
+        for attempts_left in reversed(range(MOST_ATTEMPTS + 1)):
             moved = declared.with_effect(sign * nearest.needed(power) / nearest.slope.value, studies)
-            if moved is None or (further := _Growth.of(moved, simulate(moved), sign)) is None:
+            if moved and nearest.distance(power) < SIMILAR and _reshaping(nearest.evaluator, moved) < SIMILAR:
+                return nearest.detectable(power, declared.sd)
+            if not (moved and attempts_left) or (further := _Growth.of(moved, simulate(moved), sign)) is None:
                 break
             known.append(nearest := further)
-        return nearest.detectable(power, declared.sd)
+        return Detectable(power=power, by=None, d=None)
 
     return [with_power(power) for power in POWERS]
+
+
+def _reshaping(first: HypothesisEvaluator, second: HypothesisEvaluator) -> float:
+    """The most by which a cell's population is stretched in one study beyond the other, as a log ratio."""
+    stretches = [[log_stretch(cohort.generator.sampling) for cohort, _ in each.study.cells] for each in (first, second)]
+    return float(np.ptp(stretches, axis=0).max())
 
 
 class _Growth(NamedTuple):
@@ -116,19 +131,14 @@ class _Growth(NamedTuple):
         return float(np.interp(power, self.powers, SHIFTS))
 
     def distance(self, power: float) -> float:
-        """How far these studies' effect is from the one with this power, as the log of their ratio.
-
-        Mean responses are observed directly, so a test of them scales as in a textbook, from any effect.
-        """
-        if self.evaluator.hypothesis.responses:
-            return 0.0
+        """How far these studies' effect is from the one with this power, as the log of their ratio."""
         typical = self.line.typical[self.evaluator.number]
         shift = typical.shift * (self.sign if typical.terms == 1 else 1)
         return math.inf if self.is_uncertain or shift <= 0 else abs(math.log(shift / self.needed(power)))
 
     def detectable(self, power: float, sd: float | None) -> Detectable:
         """Its interval takes in the errors of the slope and of the statistic's SD."""
-        if self.powers[-1] < power or self.distance(power) >= SIMILAR:
+        if self.powers[-1] < power:
             return Detectable(power=power, by=None, d=None)
         shift, studies = self.needed(power), self.evaluator.inputs.simulations
         of_sd = special.ndtri(power) * self.line.typical[self.evaluator.number].sd / math.sqrt(2 * studies)

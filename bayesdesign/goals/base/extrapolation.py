@@ -1,8 +1,9 @@
 """A study's power at other sizes and for other effects, from the simulations of one.
 
-A test's statistic is nearly normal, with a mean that grows as the effect times the root of the sample size. So
-stand-in statistics are drawn from a normal distribution that is fitted to the simulated ones, and the plan's own rules
-decide on them. That is smoother than counting, and is exact only near the size that was simulated.
+An estimate is nearly normal, and its standard error nearly lognormal. Their ratio is the test's statistic, whose mean
+grows as the effect times the root of the sample size. So stand-in statistics are drawn from such a distribution, fitted
+to the simulated ones, and the plan's own rules decide on them. That is smoother than counting, and is exact only near
+the size that was simulated.
 """
 
 from collections.abc import Sequence
@@ -47,9 +48,10 @@ class _Typical:
         logs, spread = np.log(found.error[-1, defined]), float(np.median(found.spread[-1, defined]))
         return cls(statistic.mean(), statistic.std(ddof=1), np.exp(logs.mean()), logs.std(), df, spread, 1)
 
-    def sd_at(self, shift: float) -> float:
-        """The estimated standard error varies between studies, which adds to the SD in proportion to the shift."""
-        return float(np.sqrt(max(self.sd**2 + (shift**2 - self.shift**2) * self.log_error_sd**2, 0)))
+    @property
+    def sd_if_error_were_known(self) -> float:
+        """The statistic's, without what the standard error's own variation between studies adds."""
+        return float(np.sqrt(max((self.sd**2 + self.shift**2) * np.exp(-(self.log_error_sd**2)) - self.shift**2, 0)))
 
 
 @dataclass(frozen=True)
@@ -83,14 +85,16 @@ class Extrapolation:
         walks = np.cumsum(steps * np.sqrt(np.diff(fractions, axis=0, prepend=0))[:, :, None], axis=1)
         walks, found = walks / np.sqrt(fractions)[:, :, None], []
         for k, (own, hypothesis) in enumerate(zip(self.typical, self.plan.hypotheses)):
-            shift = (shifts or {}).get(k, own.shift)
+            shift, people = (shifts or {}).get(k, own.shift), size * fractions
+            error_factor = np.exp(own.log_error_sd * of_errors[k])
             if self.effects_vary:  # which is what an SD over 1 then shows
                 excess = np.sqrt(max(own.sd**2 - 1, 0))
-                statistic = (shift + excess * lasting[k]) * np.sqrt(size * fractions) + min(own.sd, 1) * walks[0, :, k]
+                statistic = (shift + excess * lasting[k]) * np.sqrt(people) + min(own.sd, 1) * walks[0, :, k]
             else:
-                statistic = shift * np.sqrt(size * fractions) + own.sd_at(shift) * walks[0, :, k]
-            error = own.error * np.exp(own.log_error_sd * of_errors[k]) / np.sqrt(size * fractions)
-            df = np.broadcast_to(np.maximum((own.df + 1) * size * fractions - 1, 1), statistic.shape)
+                statistic = shift * np.sqrt(people) + own.sd_if_error_were_known * walks[0, :, k]
+                statistic = statistic / error_factor / np.exp(own.log_error_sd**2 / 2)  # which keeps its mean
+            error = own.error * error_factor / np.sqrt(people)
+            df = np.broadcast_to(np.maximum((own.df + 1) * people - 1, 1), statistic.shape)
             if own.terms > 1:
                 statistic = (statistic**2 + (walks[1 : own.terms, :, k] ** 2).sum(axis=0)) / own.terms
             estimate, spread = hypothesis.effect.null + statistic * error, np.full(statistic.shape, own.spread)

@@ -19,7 +19,8 @@ from bayesdesign.model.trials import Array
 from bayesdesign.spec.models import Distribution
 
 FARTHEST = 8.0  # the largest z value
-MOST_STRETCH = 3.0  # beyond which keeping the SD would pile people up at a bound
+MOST_STRETCH = math.log(3)  # of its log; beyond that, keeping the SD would pile people up at a bound
+ANY_SHIFT = 8 * FARTHEST  # takes everyone to a bound, after any stretch
 Centre = Literal["mean", "median", "pseudomedian"]  # a t test's, Mann and Whitney's, and Wilcoxon's
 
 
@@ -41,8 +42,8 @@ class Centring:
     """Shifts the parameters behind a quantity until its centre, less a reference's, is 0.
 
     The shift is on the probit or log scale where a parameter is bounded. A stretch there restores the
-    parameter's SD, where its range allows that. So a population keeps its spreads, its correlations and its other
-    parameters.
+    parameter's SD, as far as a threefold one can. So a population keeps its spreads, its correlations and its other
+    parameters, and changes smoothly with its mean.
     """
 
     quantity: Quantity
@@ -63,6 +64,11 @@ class Centring:
         if self.centre == "pseudomedian":
             values = (values + random.permutation(values)) / 2
         return float(values.mean() if self.centre == "mean" else np.median(values))
+
+
+def log_stretch(population: Population) -> float:
+    """How far its parameters have been stretched in all, to keep their SDs. It grows fast near a bound."""
+    return sum(math.log(shift.stretch) for _, shift in population.shifts if isinstance(shift, _Shift))
 
 
 Scales = tuple[tuple[str, ZScale], ...]
@@ -133,8 +139,8 @@ def _move(centring: Centring, scales: Scales, names: Sequence[str], table: Array
             moved[:, column] = shift(table[:, column])
         return moved
 
-    def gap(amounts: Array) -> float:
-        return centring.gap(after(shifts(amounts)), target)
+    def gap(amounts: Array, log_stretches: Array = plain) -> float:
+        return centring.gap(after(shifts(amounts, log_stretches)), target)
 
     now = centring.gap(table, target)
     if abs(now) <= 1e-9 * np.abs(target).max():
@@ -152,6 +158,7 @@ def _move(centring: Centring, scales: Scales, names: Sequence[str], table: Array
 
     with np.errstate(all="ignore"):
         found = optimize.root(misfit, [distance, *plain], method="lm", options={"eps": 1e-10})
-    if np.abs(found.fun).max() < 1e-4 and np.abs(found.x[1:]).max() < np.log(MOST_STRETCH):
-        return _Move(shifts(found.x[0] * direction, found.x[1:]))
-    return _Move(shifts(distance * direction))
+    distance, log_stretches = found.x[0], found.x[1:].clip(-MOST_STRETCH, MOST_STRETCH)
+    if abs(gap(distance * direction, log_stretches)) > 1e-4 * abs(now):
+        distance = optimize.brentq(lambda by: gap(by * direction, log_stretches), -ANY_SHIFT, ANY_SHIFT, xtol=1e-9)
+    return _Move(shifts(distance * direction, log_stretches))

@@ -10,7 +10,7 @@ from bayesdesign.record import plain
 from bayesdesign.search.solve.records import Point, Power, StudySize
 from bayesdesign.search.solve.sizes import Resizable
 from bayesdesign.simulation.context import Document, RunContext
-from bayesdesign.simulation.evaluate import remembered_results, simulated_samples
+from bayesdesign.simulation.evaluate import Detail, remembered_results, simulated_samples
 
 
 def _power(evaluator: Evaluator, samples: Samples) -> Power:
@@ -65,4 +65,4 @@ class PowerSimulator:
         key, setup = self._key(size, studies), self.study.at(size).changed(simulations=studies)
         schedule = setup.schedule(setup.scenario.designs[self.study.design])
         seed, label = seed_for(setup.scenario.seed, key), f"Finding out why {_words(size)} will not do"
-        return remembered_results(key, setup, schedule, seed, self.context, label, with_null=False)
+        return remembered_results(key, setup, schedule, seed, self.context, label, Detail.POWER)
