@@ -65,3 +65,8 @@ def conditioned(random, fading=("none", "none"), alpha=(0.3, 0.3), people=40):
     gain = np.repeat([FADING[name](np.arange(64)) for name in fading], people // 2, axis=0)
     gain = gain ** random.uniform(0.6, 1.4, (people, 1))
     return habits.responses(random, _rates(random, np.repeat(alpha, people // 2), 0.1), gain, group=_groups(people))
+
+
+def with_side_biases(random, sd=1.2):
+    """Only the first group has them, and as often to one side as to the other."""
+    return two_groups(random, side=np.repeat([sd, 0], 40) * random.normal(size=80))

@@ -73,7 +73,8 @@ def test_true_effects_are_claimed_and_nothing_is_adopted_without_a_habit(random)
     fit = bd.fit({"models": artefacts.RW}, artefacts.two_groups(random, alpha=(0.55, 0.3)))
     tried = fit.record.challenge["rw"].tried
     assert claimed(fit) == {("alpha", "a - b")} and "none fits clearly better" in str(fit)
-    assert [each.extension for each in tried if not each.adopted] == ["perseveration", "forgetting", "lapses"]
+    rejected = [each.extension for each in tried if not each.adopted]
+    assert rejected == ["perseveration", "forgetting", "lapses", "a preference for one option"]
     means, covariances = np.array([2, 1, 1]), np.array([7, 3, 3])  # that each adds, in each of two groups
     assert np.all(np.array([each.needed for each in tried]) < stats.chi2.isf(0.05, 2 * (means + covariances)) / 2)
     assert tried[0].needed > stats.chi2.isf(0.05, 2) / 2  # the data do measure both groups' beta_kernel

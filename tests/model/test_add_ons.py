@@ -17,7 +17,7 @@ from tests import textbook
 from tests.helpers import REVERSAL, STOCK, normal, one_model, prose, save, setup_of
 from tests.model.contract import TASKS, as_rows, planned_trials
 
-ALL = ["kernel", "forgetting", "lapse"]
+ALL = ["kernel", "forgetting", "lapse", "preference"]
 ONE_STIMULUS = Task.choice(1, 2)
 BANDIT = {"reversal": {"trials": 60, "reversals": 2, "reward_probability": 0.8}}
 DAY = {"trials": 12, "p_cs": {"A": 0.5, "B": 0.5}, "p_us": {"A": 0.8, "B": 0.2}}
@@ -169,14 +169,17 @@ def test_the_prediction_habituates_in_a_users_response_without_a_slope():
     ("use", "entry", "possible"),
     [
         ("rw_softmax_sticky", {}, ALL),
-        ("rw_softmax", {"response": "softmax_lapse"}, ["kernel", "forgetting"]),
-        ("go_no_go", {"fitting": {"lapse": 0}}, ALL),
-        ("rw_choice_kernel", {}, ["forgetting", "lapse"]),
+        ("rw_softmax", {"response": "softmax_lapse"}, ["kernel", "forgetting", "preference"]),
+        ("go_no_go", {"fitting": {"lapse": 0}}, ["kernel", "forgetting", "lapse"]),
+        ("go_no_go", {"fitting": {"go_bias": 0}}, ["kernel", "forgetting", "preference"]),
+        ("rw_choice_kernel", {}, ["forgetting", "lapse", "preference"]),
         ("rw_choice_kernel", {"fitting": {"alpha_kernel": 1}}, ALL),
-        ("rw_counterfactual", {}, ["kernel", "lapse"]),
-        ("win_stay_lose_shift", {}, ["kernel", "lapse"]),
+        ("rw_counterfactual", {}, ["kernel", "lapse", "preference"]),
+        ("win_stay_lose_shift", {}, ["kernel", "lapse", "preference"]),
+        ("baseline_softmax", {}, ["kernel", "lapse"]),
+        ("biased_guess", {}, ["kernel", "lapse"]),
         ("kalman_bandit", {}, ALL),
-        ("kalman_bandit", {"fitting": {"decay": 0.9}}, ["kernel", "lapse"]),
+        ("kalman_bandit", {"fitting": {"decay": 0.9}}, ["kernel", "lapse", "preference"]),
         ("rw", {}, ["habituation"]),
         ("rw", {"response": "scr+rating"}, []),
         ("rw", {"response": "scr", "fitting": {"habituation": 0}}, ["habituation"]),
@@ -193,7 +196,11 @@ def test_a_model_can_take_on_the_habits_that_it_lacks(use, entry, possible):
 
 
 def test_forgetting_is_not_offered_where_it_could_not_be_compiled():
-    assert STOCK["rw_softmax"].possible_add_ons(Task.choice(64, 2)) == ["kernel", "lapse"]
+    assert STOCK["rw_softmax"].possible_add_ons(Task.choice(64, 2)) == ["kernel", "lapse", "preference"]
+
+
+def test_a_preference_is_a_rival_only_between_two_options():
+    assert "preference" not in STOCK["rw_softmax"].possible_add_ons(Task.choice(1, 3))
 
 
 def test_extending_a_model_gives_what_a_scenario_declares():

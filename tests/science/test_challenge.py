@@ -13,7 +13,17 @@ from bayesdesign.fitting.analyses import Analyses
 from bayesdesign.fitting.challenge import challenge_claims
 from bayesdesign.fitting.effects import Effects, find_effects
 from bayesdesign.fitting.estimation import fit_separately
-from tests.artefacts import BY_DRUG, CONDITIONING, RATES, RW, conditioned, crossover, one_sample, two_groups
+from tests.artefacts import (
+    BY_DRUG,
+    CONDITIONING,
+    RATES,
+    RW,
+    conditioned,
+    crossover,
+    one_sample,
+    two_groups,
+    with_side_biases,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -76,6 +86,7 @@ def calibrated_once(monkeypatch):
 ARTEFACTS = {
     "one group perseverates": (RW, partial(two_groups, habit=(1.5, 0)), ALPHA),
     "one group repeats its last five choices": (RW, partial(two_groups, habit=(0.8, 0), lags=5), ALPHA),
+    "one group has side biases": (RW, with_side_biases, ALPHA),
     "a drug lowers beta by 40%": (BY_DRUG, partial(crossover, beta_factor=0.6), BY_CONDITION),
     "a drug lowers beta by 25%": (BY_DRUG, partial(crossover, beta_factor=0.75), BY_CONDITION),
     "one group habituates": (CONDITIONING, partial(conditioned, fading=("exponential", "none")), LEARNING),

@@ -15,12 +15,13 @@ def forget(p, q, trial, start):
 
 
 def rw_softmax(p, trials):
-    """With two rates, stickiness, a kernel or forgetting if their parameters are there."""
+    """With two rates, stickiness, a kernel, a preference or forgetting if their parameters are there."""
     options, last = len(trials[0].offered), None
     q, kernel = defaultdict(lambda: np.full(options, p.get("q0", 0.5))), defaultdict(lambda: np.zeros(options))
     for trial in trials:
         values, habits = q[trial.stimulus], kernel[trial.stimulus]
         logits = p["beta"] * values * trial.magnitudes + p.get("beta_kernel", 0) * habits
+        logits[0] += p.get("preference", 0)
         if last is not None:
             logits[last] += p.get("stickiness", 0)
         yield softmax(logits)

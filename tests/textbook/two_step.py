@@ -12,7 +12,7 @@ def two_step_hybrid(p, trials):
     for first, second in zip(trials[::2], trials[1::2]):
         planned = np.array([p["common"] * q2[a].max() + (1 - p["common"]) * q2[1 - a].max() for a in (0, 1)])
         repeated = np.array([last == 0, last == 1])
-        habits = p["stickiness"] * repeated + weight * kernel[0]
+        habits = p["stickiness"] * repeated + weight * kernel[0] + [p.get("preference", 0), 0]
         yield softmax(beta1 * (p["weight"] * planned + (1 - p["weight"]) * q1) + habits)
         state, c1, c2 = second.stimulus - 1, first.response, second.response
         yield softmax(beta2 * q2[state] + weight * kernel[1 + state])

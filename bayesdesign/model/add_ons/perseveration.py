@@ -8,8 +8,6 @@ logit[option] += beta_kernel * K[stimulus, option]
 Stickiness is for the last choice alone, whatever the stimulus was. Of two steps, it is for the first:
 
 logit[option] += stickiness * (option was chosen last)
-
-A response that takes no ``bias`` gets these bonuses as a part of the options' values.
 """
 
 from collections.abc import Callable
@@ -19,6 +17,7 @@ from typing import Any
 import numpy as np
 
 from bayesdesign.model.add_ons.add_on import Added, AddOn, unused
+from bayesdesign.model.add_ons.bonus import is_first_step, with_bonus
 from bayesdesign.model.functions import REAL, UNIT, Function, Parameters, Wrapped
 from bayesdesign.model.learner import Learner
 from bayesdesign.model.response import Response
@@ -47,27 +46,17 @@ class _ChoiceTrace:
             trace = self.update(added.own(p), trace, cues, np.eye(task_of(trial).options)[choice], trial)
             return {UNNAMED: learner.update(p, state[UNNAMED], cues, choice, outcome, trial=trial), name: trace}
 
-        def with_bonus(function: Function | None) -> Function:
-            def call(p: Parameters, state: Any, cues: Array, trial: Trial) -> Array:
-                own, trace = state.values()
-                bonus = self.bonus(added.own(p), trace, cues, trial)
-                return bonus + function(p, own, cues, trial=trial) if function else bonus
-
-            return Wrapped.around(function or learner.predict, call)
-
-        def error_without_bonus(p: Parameters, state: Any, cues: Array, choice: int, outcome: Any, trial: Trial) -> Any:
-            return outcome - learner.predict(p, state[UNNAMED], cues, trial=trial)[choice]
+        def bonus(p: Parameters, state: Any, cues: Array, trial: Trial) -> Array:
+            _, trace = state.values()
+            return self.bonus(added.own(p), trace, cues, trial)
 
         functions: dict[str, Any] = {
             role: _on_own_state(getattr(learner, role)) for role in ("predict", "bias", "error")
         }
-        role = "bias" if "bias" in response.log_probability.asks_for else "predict"
-        if role == "predict" and learner.error is None:
-            functions["error"] = Wrapped.around(learner.predict, error_without_bonus)
-        functions[role] = with_bonus(getattr(learner, role))
         functions["initial"] = Wrapped.around(learner.initial, initial)
         functions["update"] = Wrapped.around(learner.update, update)
-        return replace(learner, domains=learner.domains | added.domains, **functions), response
+        with_trace = replace(learner, domains=learner.domains | added.domains, **functions)
+        return with_bonus(with_trace, response, bonus), response
 
 
 def _on_own_state(function: Function | None) -> Function | None:
@@ -92,16 +81,12 @@ def _no_choice(task: Task) -> Array:
     return np.zeros(task.options)
 
 
-def _is_first_step(trial: Trial) -> Any:
-    return task_of(trial).steps == 1 or trial.step == 0
-
-
 def _sticky_bonus(p: Parameters, last: Array, cues: Array, trial: Trial) -> Array:
-    return p.stickiness * last * _is_first_step(trial)
+    return p.stickiness * last * is_first_step(trial)
 
 
 def _next_last(p: Parameters, last: Array, cues: Array, chosen: Array, trial: Trial) -> Array:
-    return np.where(_is_first_step(trial), chosen, last)
+    return np.where(is_first_step(trial), chosen, last)
 
 
 KERNEL = AddOn(
