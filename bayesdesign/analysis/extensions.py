@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any, ClassVar, Protocol
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from bayesdesign.analysis.effects import Effect
 from bayesdesign.model import autocorrelation
 from bayesdesign.model.add_ons import ADD_ONS
+from bayesdesign.model.add_ons.preference import PREFERENCES
 from bayesdesign.model.functions import POSITIVE, REAL, Domain
 from bayesdesign.model.model import Model
 from bayesdesign.model.response import Response
@@ -17,6 +19,7 @@ from bayesdesign.model.two_measures import measures_in
 from bayesdesign.stock import stock_response
 
 PILE = 0.01  # the share of responses at one end of their range past which that end is a limit of the scale
+OWN_PREFERENCES = {"bias", "go_bias", "side_bias"}  # a model that fits one of these has its own
 
 
 class Extension(Protocol):
@@ -54,6 +57,25 @@ class Habit:
 
     def applied(self, model: Model) -> Model:
         return model.with_add_on(self.add_on)
+
+
+@dataclass(frozen=True)
+class Preferences:
+    """Fixed preferences among up to four options, which are tried together."""
+
+    options: int
+    is_evident: ClassVar[bool] = False
+    noun: ClassVar[str] = "option preferences"
+
+    def suits(self, model: Model, task: Task) -> bool:
+        has_own = bool(OWN_PREFERENCES & model.free.keys())
+        return self.options <= len(PREFERENCES) + 1 and not has_own and bool(self._lacking(model))
+
+    def applied(self, model: Model) -> Model:
+        return reduce(Model.with_add_on, self._lacking(model), model)
+
+    def _lacking(self, model: Model) -> list[str]:
+        return [each.name for each in PREFERENCES[: self.options - 1] if model.lacks(each.name)]
 
 
 @dataclass(frozen=True)
@@ -132,7 +154,9 @@ class Censoring:
 def possible_extensions(model: Model, task: Task, trials: Trials) -> Extensions:
     """All that could explain what this model finds in these trials."""
     every: list[Extension] = [Habit(name) for name in model.possible_add_ons(task)]
-    if not task.options:
+    if task.options:
+        every += [Preferences(task.options)]
+    else:
         every += [Censoring.seen_in(trials), Autocorrelation()]
     for _, conditions in model.structure.vary[:1]:
         every += [Varying(name, conditions) for name in model.free]

@@ -29,7 +29,7 @@ class Learner:
 
     Listing one of the response's parameters among its own changes that one's range. A learner with a parameter called
     stickiness, forgetting, lapse, preference or habituation, or with both of the kernel's, counts as having that add-on
-    already. So does one with a bias, go_bias or side_bias, for the challenge's preference.
+    already. So does one with a bias, go_bias or side_bias, when the challenge tries preferences.
     """
 
     name: str

@@ -82,9 +82,13 @@ class Model:
             name
             for name in RIVALS
             if ADD_ONS[name].choices == self.response.choices
-            and (not self._has(name) or self._switched_off(name))
+            and self.lacks(name)
             and self.structure.reason_against(name, task, fixed) is None
         ]
+
+    def lacks(self, add_on: str) -> bool:
+        """Whether it is without that habit, or has it switched off by a fixed parameter."""
+        return not self._has(add_on) or bool(self._switched_off(add_on))
 
     def _has(self, add_on: str) -> bool:
         return add_on in self.structure.add_ons or ADD_ONS[add_on].is_among(self.structure.base_domains)

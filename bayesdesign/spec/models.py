@@ -35,7 +35,17 @@ PriorSpec = Annotated[
     Discriminator(_prior_form),
 ]
 Priors = dict[Name, PriorSpec]
-AddOnName = Literal["kernel", "stickiness", "forgetting", "lapse", "preference", "loss_aversion", "habituation"]
+AddOnName = Literal[
+    "kernel",
+    "stickiness",
+    "forgetting",
+    "lapse",
+    "preference",
+    "preference_1",
+    "preference_2",
+    "loss_aversion",
+    "habituation",
+]
 Test = Literal["hierarchical", "separate"]
 Correlations = dict[Name, dict[Name, Correlation]]
 

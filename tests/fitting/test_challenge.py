@@ -74,8 +74,8 @@ def test_true_effects_are_claimed_and_nothing_is_adopted_without_a_habit(random)
     tried = fit.record.challenge["rw"].tried
     assert claimed(fit) == {("alpha", "a - b")} and "none fits clearly better" in str(fit)
     rejected = [each.extension for each in tried if not each.adopted]
-    assert rejected == ["perseveration", "forgetting", "lapses", "a preference for one option"]
-    means, covariances = np.array([2, 1, 1]), np.array([7, 3, 3])  # that each adds, in each of two groups
+    assert rejected == ["perseveration", "forgetting", "lapses", "option preferences"]
+    means, covariances = np.array([2, 1, 1, 1]), np.array([7, 3, 3, 3])  # that each adds, in each of two groups
     assert np.all(np.array([each.needed for each in tried]) < stats.chi2.isf(0.05, 2 * (means + covariances)) / 2)
     assert tried[0].needed > stats.chi2.isf(0.05, 2) / 2  # the data do measure both groups' beta_kernel
 
@@ -129,3 +129,12 @@ def test_the_other_scale(effect, expected):
 def test_a_parameter_that_comes_to_vary_is_tested_by_its_mean():
     effect = in_extended_model(Effect(("beta / beta_kernel",)), (Varying("beta", ("a", "b")),))
     assert effect.parameters == ("((beta_a + beta_b) / 2) / beta_kernel",)
+
+
+def test_favourite_options_in_one_group_are_not_claimed_as_another_inverse_temperature(random):
+    data = artefacts.with_favourites(random, options=3, sds=(1.5, 0))
+    fit = bd.fit({"models": artefacts.RW}, data)
+    adopted = [each.extension for each in fit.record.challenge["rw"].tried if each.adopted]
+    (beta,) = [each for each in fit["effects"] if each["parameter"] == "beta"]
+    assert "option preferences" in adopted and "`with: [preference, preference_1]`" in str(fit)
+    assert beta["claimed_unchallenged"] and not beta["claimed"]

@@ -8,6 +8,7 @@ import pytest
 from scipy import special, stats
 
 import bayesdesign as bd
+from bayesdesign.analysis.extensions import Preferences, extended, suitable
 from bayesdesign.engine.compiled import compile_model
 from bayesdesign.inference.point import PointFitter
 from bayesdesign.model.draws import Draws
@@ -17,7 +18,7 @@ from tests import textbook
 from tests.helpers import REVERSAL, STOCK, normal, one_model, prose, save, setup_of
 from tests.model.contract import TASKS, as_rows, planned_trials
 
-ALL = ["kernel", "forgetting", "lapse", "preference"]
+ALL = ["kernel", "forgetting", "lapse"]
 ONE_STIMULUS = Task.choice(1, 2)
 BANDIT = {"reversal": {"trials": 60, "reversals": 2, "reward_probability": 0.8}}
 DAY = {"trials": 12, "p_cs": {"A": 0.5, "B": 0.5}, "p_us": {"A": 0.8, "B": 0.2}}
@@ -40,9 +41,9 @@ def followed(use, design, values, **entry):
 @pytest.mark.parametrize(
     ("name", "kind", "add_ons"),
     [
-        ("rw_softmax", "all at once", ALL),
-        ("two_step_hybrid", "two steps", ALL),
-        ("rw_diffusion", "limited offer", ALL),
+        ("rw_softmax", "all at once", [*ALL, "preference", "preference_1"]),
+        ("two_step_hybrid", "two steps", [*ALL, "preference"]),
+        ("rw_diffusion", "limited offer", [*ALL, "preference"]),
         pytest.param("dual_sticky", "full feedback", ["kernel", "forgetting"], marks=slow),
         pytest.param("rw_choice_kernel", "plain", ["stickiness", "forgetting"], marks=slow),
         pytest.param("go_no_go", "plain", ["forgetting"], marks=slow),
@@ -169,17 +170,14 @@ def test_the_prediction_habituates_in_a_users_response_without_a_slope():
     ("use", "entry", "possible"),
     [
         ("rw_softmax_sticky", {}, ALL),
-        ("rw_softmax", {"response": "softmax_lapse"}, ["kernel", "forgetting", "preference"]),
-        ("go_no_go", {"fitting": {"lapse": 0}}, ["kernel", "forgetting", "lapse"]),
-        ("go_no_go", {"fitting": {"go_bias": 0}}, ["kernel", "forgetting", "preference"]),
-        ("rw_choice_kernel", {}, ["forgetting", "lapse", "preference"]),
+        ("rw_softmax", {"response": "softmax_lapse"}, ["kernel", "forgetting"]),
+        ("go_no_go", {"fitting": {"lapse": 0}}, ALL),
+        ("rw_choice_kernel", {}, ["forgetting", "lapse"]),
         ("rw_choice_kernel", {"fitting": {"alpha_kernel": 1}}, ALL),
-        ("rw_counterfactual", {}, ["kernel", "lapse", "preference"]),
-        ("win_stay_lose_shift", {}, ["kernel", "lapse", "preference"]),
-        ("baseline_softmax", {}, ["kernel", "lapse"]),
-        ("biased_guess", {}, ["kernel", "lapse"]),
+        ("rw_counterfactual", {}, ["kernel", "lapse"]),
+        ("win_stay_lose_shift", {}, ["kernel", "lapse"]),
         ("kalman_bandit", {}, ALL),
-        ("kalman_bandit", {"fitting": {"decay": 0.9}}, ["kernel", "lapse", "preference"]),
+        ("kalman_bandit", {"fitting": {"decay": 0.9}}, ["kernel", "lapse"]),
         ("rw", {}, ["habituation"]),
         ("rw", {"response": "scr+rating"}, []),
         ("rw", {"response": "scr", "fitting": {"habituation": 0}}, ["habituation"]),
@@ -190,17 +188,32 @@ def test_a_model_can_take_on_the_habits_that_it_lacks(use, entry, possible):
     task = ONE_STIMULUS if model.response.choices else TASKS["compounds"]
     assert model.possible_add_ons(task) == possible
     for name in possible:
-        extended = model.with_add_on(name)
-        assert extended.free.keys() > model.free.keys() and name not in extended.possible_add_ons(task)
-        extended.structure.check_add_ons(task)
+        larger = model.with_add_on(name)
+        assert larger.free.keys() > model.free.keys() and name not in larger.possible_add_ons(task)
+        larger.structure.check_add_ons(task)
+
+
+@pytest.mark.parametrize(
+    ("use", "entry", "options", "gained"),
+    [
+        ("rw_softmax", {}, 2, {"preference"}),
+        ("rw_softmax", {}, 4, {"preference", "preference_1", "preference_2"}),
+        ("rw_softmax", {}, 5, set()),
+        ("baseline_softmax", {}, 2, set()),
+        ("baseline_softmax", {}, 3, {"preference_1"}),
+        ("biased_guess", {}, 2, set()),
+        ("go_no_go", {}, 2, set()),
+        ("go_no_go", {"fitting": {"go_bias": 0}}, 2, {"preference"}),
+    ],
+)
+def test_a_model_can_take_on_the_preferences_that_it_lacks(use, entry, options, gained):
+    model = model_of(use, **entry)
+    larger = extended(model, suitable((Preferences(options),), model, Task.choice(1, options)))
+    assert larger.free.keys() - model.free.keys() == gained
 
 
 def test_forgetting_is_not_offered_where_it_could_not_be_compiled():
-    assert STOCK["rw_softmax"].possible_add_ons(Task.choice(64, 2)) == ["kernel", "lapse", "preference"]
-
-
-def test_a_preference_is_a_rival_only_between_two_options():
-    assert "preference" not in STOCK["rw_softmax"].possible_add_ons(Task.choice(1, 3))
+    assert STOCK["rw_softmax"].possible_add_ons(Task.choice(64, 2)) == ["kernel", "lapse"]
 
 
 def test_extending_a_model_gives_what_a_scenario_declares():

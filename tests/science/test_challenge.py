@@ -22,7 +22,7 @@ from tests.artefacts import (
     crossover,
     one_sample,
     two_groups,
-    with_side_biases,
+    with_favourites,
 )
 
 pytestmark = pytest.mark.slow
@@ -86,7 +86,8 @@ def calibrated_once(monkeypatch):
 ARTEFACTS = {
     "one group perseverates": (RW, partial(two_groups, habit=(1.5, 0)), ALPHA),
     "one group repeats its last five choices": (RW, partial(two_groups, habit=(0.8, 0), lags=5), ALPHA),
-    "one group has side biases": (RW, with_side_biases, ALPHA),
+    "one group favours a side": (RW, partial(with_favourites, options=2), ALPHA),
+    "one group has favourites among four": (RW, partial(with_favourites, options=4), ALPHA),
     "a drug lowers beta by 40%": (BY_DRUG, partial(crossover, beta_factor=0.6), BY_CONDITION),
     "a drug lowers beta by 25%": (BY_DRUG, partial(crossover, beta_factor=0.75), BY_CONDITION),
     "one group habituates": (CONDITIONING, partial(conditioned, fading=("exponential", "none")), LEARNING),

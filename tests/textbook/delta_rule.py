@@ -21,7 +21,7 @@ def rw_softmax(p, trials):
     for trial in trials:
         values, habits = q[trial.stimulus], kernel[trial.stimulus]
         logits = p["beta"] * values * trial.magnitudes + p.get("beta_kernel", 0) * habits
-        logits[0] += p.get("preference", 0)
+        logits[:2] += p.get("preference", 0), p.get("preference_1", 0)
         if last is not None:
             logits[last] += p.get("stickiness", 0)
         yield softmax(logits)
