@@ -35,6 +35,13 @@ class Columns(NamedTuple):
         return cls(groups, [groups + k for k, name in enumerate(covariates) if name not in fixed])
 
 
+class _SpreadTrend(NamedTuple):
+    """The factors by which a test changes if people's variance may be linear in the covariates."""
+
+    variance: float = 1.0
+    df: float = 1.0
+
+
 class _Regression(NamedTuple):
     """Weighted least squares. Every array starts with studies."""
 
@@ -43,6 +50,7 @@ class _Regression(NamedTuple):
     fitted: Array  # people x outcomes
     residuals: Array
     influence: Array  # people x contrasts: how far a unit of a person's weighted outcome moves a contrast
+    leverage: Array  # people, for a unit of weight
     df: Array  # groups: their people, less what the coefficients take from them
 
 
@@ -51,8 +59,9 @@ def _regress(rows: Array, groups: int, weights: Array, outcomes: Array, contrast
     solved = rows @ np.linalg.pinv(weighted @ rows, hermitian=True)
     coefficients = (weights[:, :, None] * solved).mT @ outcomes
     fitted = rows @ coefficients
-    df = ((weights * (1 - dot(solved, rows)))[:, None] @ rows[:, :, :groups])[:, 0]
-    return _Regression(coefficients, contrasts @ coefficients, fitted, outcomes - fitted, solved @ contrasts.T, df)
+    leverage, influence = dot(solved, rows), solved @ contrasts.T
+    df = ((weights * (1 - leverage))[:, None] @ rows[:, :, :groups])[:, 0]
+    return _Regression(coefficients, contrasts @ coefficients, fitted, outcomes - fitted, influence, leverage, df)
 
 
 def _by_group(members: Array, matrices: Array) -> Array:
@@ -75,6 +84,29 @@ def _sampling_variances(found: _Regression, members: Array, weights: Array, squa
     counted = weights[:, :, None] * members
     spreads = _by_group(counted, squares) / np.maximum(found.df, _ROUNDING)[:, :, None, None]
     return _kronecker(_by_group(counted, outer(found.influence, found.influence)), spreads), spreads
+
+
+def _spread_trend(found: _Regression, rows: Array, groups: int, weights: Array) -> _SpreadTrend:
+    """In one study. It matters where a covariate is skewed, as symptom scores are.
+
+    The sandwich estimator (HC2; MacKinnon and White, 1985) weights each person's squared residual by their squared
+    influence, where the usual one takes their group's mean of that. Here the weight is the squared influence as the
+    predictors predict it, which is far steadier. Unequal weights leave fewer degrees of freedom (Satterthwaite, 1946).
+    """
+    if rows.shape[1] == groups:
+        return _SpreadTrend()
+    influence, root = dot(found.influence[0], found.influence[0]), np.sqrt(weights)
+
+    def predicted(predictors: Array) -> Array:
+        """The squared influence, as a share of everyone's."""
+        fitted = np.maximum(predictors @ np.linalg.lstsq(root[:, None] * predictors, root * influence)[0], 0)
+        return fitted / (weights @ fitted)
+
+    by_group, by_all = predicted(rows[:, :groups]), predicted(rows)
+    squares = dot(found.residuals[0], found.residuals[0]) / np.maximum(1 - weights * found.leverage[0], _ROUNDING)
+    variance = (weights * by_all) @ squares / ((weights * by_group) @ squares)
+    df = (weights @ by_group**2) / (weights @ by_all**2)
+    return _SpreadTrend(float(variance), float(df)) if variance > 0 else _SpreadTrend()
 
 
 def _centring_variance(found: _Regression, rows: Array, columns: Columns, counted: Array, contrasts: Array) -> Array:
@@ -113,7 +145,7 @@ def of_observed(rows: Array, columns: Columns, outcomes: Array, contrasts: Array
 
 @np.errstate(all="ignore")
 def of_imputed(rows: Array, columns: Columns, imputed: Imputed, contrasts: Array, null: float = 0.0) -> Statistics:
-    """The same test in one study, of outcomes that a fitted population gives."""
+    """The same test in one study, of outcomes that a fitted population gives. Spreads may change with covariates."""
     groups = columns.groups
     weights, members = imputed.weights[None], rows[None, :, :groups]
     found = _regress(rows[None], groups, weights, imputed.means[None], contrasts)
@@ -125,7 +157,10 @@ def of_imputed(rows: Array, columns: Columns, imputed: Imputed, contrasts: Array
     of_population = np.tensordot(found.influence[0], moved, (0, 0)).reshape(variances.shape[-1], -1)
     usable = _enough_people(found, contrasts[:, :groups])
     of_centring = _centring_variance(found, rows[None], columns, np.ones_like(weights), contrasts)
-    tested = _welch_james(found, variances, of_population @ of_population.T + of_centring, usable, null)
+    trend = _spread_trend(found, rows, groups, imputed.weights)
+    added = trend.variance * of_population @ of_population.T + of_centring
+    fewer = found._replace(df=np.maximum(trend.df * found.df, np.minimum(found.df, 1)))
+    tested = _welch_james(fewer, trend.variance * variances, added, usable, null)
     return tested._replace(spread=_pooled_sd(found, spreads, contrasts[:, :groups]))
 
 

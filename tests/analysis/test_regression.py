@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from bayesdesign.analysis import regression
 from bayesdesign.analysis.effects import Effect
 from bayesdesign.analysis.rules import SignificanceTest, holm
 from bayesdesign.analysis.separate import Observed
+from bayesdesign.inference.population.imputation import Imputed
 
 SEEDS, SIDES = st.integers(0, 10_000), st.sampled_from(["two-sided", "greater", "less"])
 GROUPS = np.repeat(["a", "b", "c"], [8, 12, 20])
@@ -144,3 +146,15 @@ def test_holms_correction_is_the_step_down_procedure(p_values):
 def test_a_missing_p_still_counts_as_a_test():
     found = holm([[0.01, np.nan, 0.04], [0.03, 0.02, 0.5]])
     np.testing.assert_allclose(found, [[0.03, np.nan, 0.08], [0.06, 0.06, 0.5]])
+
+
+@settings(max_examples=25)
+@given(SEEDS)
+def test_known_values_have_welchs_standard_error_on_a_covariate_with_two_values(seed):
+    has_it = np.arange(50) < 10
+    values = np.random.default_rng(seed).normal(0, np.where(has_it, 3, 1))
+    known = Imputed(np.ones(50), values[:, None], np.zeros((50, 1, 1)), np.zeros((50, 1, 1)), np.zeros((50, 1)))
+    rows = np.column_stack([np.ones(50), has_it - 0.2])
+    found = regression.of_imputed(rows, regression.Columns(1, [1]), known, np.array([[0.0, 1.0]]))
+    welch = stats.ttest_ind(values[has_it], values[~has_it], equal_var=False)
+    assert found.statistic[0] == pytest.approx(welch.statistic, rel=0.03)

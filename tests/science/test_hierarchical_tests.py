@@ -51,6 +51,13 @@ def guessers_with_symptoms(random):
     return StudyData({"": trials}, ("everyone",) * 100, {"symptoms": random.normal(1.2 * guesses)})
 
 
+def rare_diagnosis(random):
+    """As a covariate. The fifth who have it differ far more from each other, around the same mean."""
+    has_it = np.arange(60) < 12
+    trials = choosing(random, beta_distributed(random, 0.45, np.where(has_it, 0.2, 0.08), 60))
+    return StudyData({"": trials}, ("everyone",) * 60, {"diagnosis": 1.0 * has_it})
+
+
 def conditioned(random, people=60, non_learners=8, names="ab"):
     alpha = beta_distributed(random, *USUAL, people)
     return in_groups(as_trials(*conditioning(random, alpha, np.arange(people) < non_learners)), names)
@@ -79,6 +86,7 @@ NO_EFFECT = {
     "high rates": (CHOICES, partial(two_groups, size=60, first=(0.7, 0.06), second=(0.7, 0.22)), DIFFERENCE),
     "equal logit means": (CHOICES, unequal_logit_spreads, Effect(("logit(alpha)",), groups=("a", "b"))),
     "guessers with symptoms": (CHOICES, guessers_with_symptoms, Effect(("alpha",), covariate="symptoms")),
+    "a rare diagnosis with a wider spread": (CHOICES, rare_diagnosis, Effect(("alpha",), covariate="diagnosis")),
     "conditioning with non-learners in one group": (CONDITIONING, conditioned, DIFFERENCE),
     "high raters": (CONDITIONING, partial(eight_outliers, trials=careless_raters, size=30, level=1), DIFFERENCE),
     "noisy raters": (CONDITIONING, partial(eight_outliers, trials=careless_raters, size=30, noise=0.7), DIFFERENCE),
