@@ -28,7 +28,7 @@ class Learner:
     are set in the same way. Set ``few_maxima`` only if the log-likelihoods stay the same with a quarter of the starts.
 
     Listing one of the response's parameters among its own changes that one's range. A learner with a parameter called
-    stickiness, forgetting, lapse, preference or habituation, or with both of the kernel's, counts as having that add-on
+    stickiness, forgetting, lapse, contaminants, preference or habituation, or with both of the kernel's, counts as having that add-on
     already. So does one with a bias, go_bias or side_bias, when the challenge tries preferences.
     """
 

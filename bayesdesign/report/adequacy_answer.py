@@ -102,6 +102,8 @@ def _has(result: FitRecord, name: str, part: str) -> bool:
 
 
 def _choice_advice(check: ModelCheck, result: FitRecord, name: str) -> Iterator[str]:
+    if "reaction times" in check.misfits and not _has(result, name, "contaminants"):
+        yield f"Even a few fast guesses distort a fit of reaction times. Try {name} with `with: [contaminants]`."
     if _ignores_rewards(check) or check.misfits == ["reaction times"]:
         return
     worst = [found.among for aspect, found in check.aspects.items() if aspect.endswith("staying")]

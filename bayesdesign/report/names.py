@@ -38,6 +38,7 @@ _OF_RESPONSES = {
 _OF_ADD_ONS = {
     "forgetting": {"forgetting": "forgetting rate"},
     "lapse": {"lapse": "lapse rate"},
+    "contaminants": {"contaminants": "share of contaminant responses"},
     "loss_aversion": {"loss_aversion": "loss aversion"},
     "habituation": {"habituation": "habituation rate"},
 }

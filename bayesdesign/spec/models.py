@@ -40,6 +40,7 @@ AddOnName = Literal[
     "stickiness",
     "forgetting",
     "lapse",
+    "contaminants",
     "preference",
     "preference_1",
     "preference_2",

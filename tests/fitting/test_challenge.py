@@ -136,5 +136,5 @@ def test_favourite_options_in_one_group_are_not_claimed_as_another_inverse_tempe
     fit = bd.fit({"models": artefacts.RW}, data)
     adopted = [each.extension for each in fit.record.challenge["rw"].tried if each.adopted]
     (beta,) = [each for each in fit["effects"] if each["parameter"] == "beta"]
-    assert "option preferences" in adopted and "`with: [preference, preference_1]`" in str(fit)
+    assert "option preferences" in adopted and "[preference, preference_1]" in " ".join(str(fit).split())
     assert beta["claimed_unchallenged"] and not beta["claimed"]

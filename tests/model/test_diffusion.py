@@ -103,6 +103,51 @@ def test_simulated_people_choose_and_time_out_as_their_values_say():
     assert data.loc[data["timed_out"] == 1, ["choice", "rt", "outcome"]].isna().all(axis=None)
 
 
+def contaminated(share):
+    values = TRUTH | {"alpha": 0, "contaminants": share}
+    return MODEL | {"with": ["contaminants"], "sampling": values}, values
+
+
+def test_contaminants_are_mixed_into_the_density_and_into_the_chance_of_a_timeout():
+    model, values = contaminated(0.3)
+    scenario = study(model=model | {"fitting": values}, deadline=1.2) | {"analysis": {"check_fit": False}}
+    data = bd.simulate(scenario, participants=1).data
+    timed = [np.exp(log_density(0, 1.8, rt - 0.3)) if rt > 0.31 else 0 for rt in data["rt"]]
+    late = 0.7 * survival(0, 1.8, 0.9, points=101) + 0.3 * np.exp(-1.2)
+    expected = np.where(data["timed_out"], late, 0.7 * np.array(timed) + 0.3 * np.exp(-data["rt"]) / 2)
+    assert data["rt"].min() < 0.3 and data["timed_out"].any()
+    np.testing.assert_allclose(bd.fit(scenario, data).trials["loglik"], np.log(expected), atol=2e-3)
+
+
+def test_simulated_contaminants_have_exponential_times():
+    times = bd.simulate(study(model=contaminated(0.3)[0]), participants=100).data["rt"]
+    assert (times < 0.3).mean() == pytest.approx(0.3 * (1 - np.exp(-0.3)), abs=0.008)
+
+
+def with_fast_guesses(people, among):
+    """2% of the first people's responses come too fast to be decisions."""
+    data, random = bd.simulate(study(), participants=people).data, np.random.default_rng(0)
+    is_first = pd.factorize(data["participant"])[0] < among
+    guessed = is_first & (random.random(len(data)) < 0.02)
+    return data.assign(rt=data["rt"].mask(guessed, random.uniform(0.02, 0.2, len(data)))), is_first
+
+
+def test_fast_guesses_are_named_as_the_cause_of_a_misfit_and_the_add_on_mends_the_estimates():
+    data, _ = with_fast_guesses(12, among=12)
+    plain, mended = (bd.fit({"models": {"m": MODEL | entry}}, data) for entry in ({}, {"with": ["contaminants"]}))
+    assert "[contaminants]" in str(plain) and plain.table["non_decision"].median() < 0.1
+    assert mended.table["non_decision"].median() == pytest.approx(0.3, abs=0.03)
+    assert mended.table["boundary"].median() == pytest.approx(1.8, abs=0.1)
+
+
+@pytest.mark.slow
+def test_fast_guesses_in_one_group_are_not_claimed_as_caution_or_as_motor_speed():
+    data, is_first = with_fast_guesses(40, among=20)
+    effects = bd.fit({"models": {"m": MODEL}}, data.assign(group=np.where(is_first, "a", "b"))).record.effects
+    assert {"boundary", "non_decision"} <= {each.parameter for each in effects if each.claimed_unchallenged}
+    assert {each.parameter for each in effects if each.claimed} == {"contaminants"}
+
+
 def test_a_plan_recovers_the_boundary_under_a_deadline():
     sampling = TRUTH | {"boundary": {"dist": "Uniform", "lower": 1.7, "upper": 1.9}}
     plan = study(model=MODEL | {"sampling": sampling}, deadline=1.3) | {"analysis": {"method": "mle"}}
@@ -123,6 +168,7 @@ def test_replayed_trials_keep_the_deadline_and_can_all_be_answered():
 @pytest.mark.parametrize(
     ("scenario", "message"),
     [
+        (study(model={"use": "rw_softmax", "with": ["contaminants"]}), "choice and its reaction time"),
         (study(deadline=1300), "in seconds.*1.3"),
         (study(model={"use": "rw_softmax"}, deadline=1), "no model has reaction times"),
         (study({"two_step": {"trials": 20}}, {"use": "two_step_hybrid"}, deadline=1), "two-step"),
