@@ -28,8 +28,8 @@ class Learner:
     are set in the same way. Set ``few_maxima`` only if the log-likelihoods stay the same with a quarter of the starts.
 
     Listing one of the response's parameters among its own changes that one's range. A learner with a parameter called
-    stickiness, forgetting, lapse, contaminants, preference or habituation, or with both of the kernel's, counts as having that add-on
-    already. So does one with a bias, go_bias or side_bias, when the challenge tries preferences.
+    stickiness, forgetting, lapse, contaminants, preference or habituation, or with both of the kernel's, counts as
+    having that add-on already. The challenge tries no preferences on one that fits a bias, go_bias or side_bias.
     """
 
     name: str
