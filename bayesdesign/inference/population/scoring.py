@@ -12,6 +12,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 import numpy as np
+from scipy.linalg import lapack
 
 from bayesdesign import jit
 from bayesdesign.inference.population.marginal import Marginal
@@ -63,6 +64,24 @@ def _block_diagonal(*blocks: Array) -> Array:
     for block, end in zip(blocks, ends):
         whole[end - len(block) : end, end - len(block) : end] = block
     return whole
+
+
+def inverse_root(complete: Array, lost: Array) -> Array:
+    """A root of the inverse of ``complete - lost``, where every direction keeps LEAST_INFORMATION of ``complete``.
+
+    Mostly they all do anyway, and then no eigenvectors are needed.
+    """
+    _, keeps_too_little = lapack.dpotrf((1 - LEAST_INFORMATION) * complete - lost)
+    if not keeps_too_little:
+        return _whitening(complete - lost)
+    whiten = _whitening(complete)
+    shares, axes = np.linalg.eigh(whiten.T @ lost @ whiten)
+    return whiten @ axes / np.sqrt(np.maximum(1 - shares, LEAST_INFORMATION))
+
+
+def _whitening(matrix: Array) -> Array:
+    """The inverse of the upper Cholesky factor."""
+    return np.asarray(lapack.dtrtri(np.linalg.cholesky(matrix).T)[0])
 
 
 @dataclass(frozen=True)
@@ -128,9 +147,8 @@ class Scoring:
         """A matrix whose product with its transpose is the inverse of the information."""
         complete = _block_diagonal(self._of_means, self._of_covariances(), self._of_logits)
         missing = np.sqrt(self.at.probabilities)[:, :, None] * self.of_log_probabilities
-        missing, whiten = missing.reshape(-1, len(complete)), np.linalg.inv(np.linalg.cholesky(complete)).T
-        lost, axes = np.linalg.eigh(whiten.T @ (missing.T @ missing) @ whiten)
-        return whiten @ axes / np.sqrt(np.maximum(1 - lost, LEAST_INFORMATION))
+        missing = missing.reshape(-1, len(complete))
+        return inverse_root(complete, missing.T @ missing)
 
     @cached_property
     def error_root(self) -> Array:
