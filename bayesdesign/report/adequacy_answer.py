@@ -18,6 +18,17 @@ MOST_DESCRIBED = 2  # of the other models' misfits. More are only named.
 NEXT_TO_NOTHING = 0.2  # of the effect that a win has on people's next choice
 
 
+def outcomes_with_wrong_sign(result: FitRecord) -> Iterator[str]:
+    """As when a shock is coded as 1. The models then take it for a reward, and can learn nothing."""
+    checks = result.adequacy.models.values() if result.adequacy else ()
+    if staying := next((found for check in checks if len(found := _staying(check, None)) == 2), None):
+        win, loss = (each.observed[0] for each in staying)
+        if loss - win > 2 * SMALLEST_SHARE:
+            yield "The outcomes seem to have the wrong sign, which would make every result here wrong."
+            yield Detail(f"People repeat {loss:.0%} of choices after a low outcome, but {win:.0%} after a high one.")
+            yield Detail("If a high one is a shock or a loss, put a minus before its column under `data.columns`.")
+
+
 def answer(result: FitRecord) -> Iterator[str]:
     """In full for the leading model, or for each if they were not compared. The others' misfits are named."""
     if not (adequacy := result.adequacy):
@@ -66,6 +77,8 @@ def _finding(aspect: str, found: Discrepancy, measure: str) -> str:
         return f"{residuals}{cue} drift {'down' if found.difference < 0 else 'up'} by {size} over the experiment"
     if aspect == "curves":
         return f"{measure} to {found.where} lie {size} {'below' if found.difference < 0 else 'above'} its curve"
+    if aspect == "outcome":
+        return f"{measure} are {size} {'lower' if found.difference < 0 else 'higher'} if their own trial is reinforced"
     unit = SUMMARIES[aspect].unit
     real, made = (f"{x:.0%}" if unit == "%" else f"{x:.2f} {unit}".strip() for x in (found.observed, found.simulated))
     if aspect in ("floor", "ceiling"):
@@ -120,6 +133,8 @@ def _advice(check: ModelCheck, result: FitRecord, name: str) -> Iterator[str]:
     beside = f"+{ratings}" if ratings else ""
     plain, suffix = in_use.removesuffix(_AR1), _AR1 if in_use.endswith(_AR1) else ""
     falls = "drift" in check.misfits and check.aspects["drift"].difference < 0
+    if "outcome" in check.misfits and check.aspects["outcome"].difference > 0:
+        yield "They seem to include the response to the US. If so, write `measurement: {score: unreinforced}`."
     if "ceiling" in check.piled and plain != "rating":
         line, purpose = f"response: rating{suffix}{beside}", "responses that pile up at the ends of a scale"
     elif check.piled and plain not in ("scr", "rating"):

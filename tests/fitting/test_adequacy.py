@@ -9,6 +9,7 @@ from scipy import stats
 import bayesdesign as bd
 from bayesdesign.fitting.checks.residuals import Residuals
 from bayesdesign.model.trials import Task, Trials
+from tests.artefacts import one_sample
 
 RW = {"models": {"rw": {"use": "rw"}}}
 RIVALS = {"rw": {"use": "rw"}, "hybrid": {"use": "rwph_va"}}
@@ -52,6 +53,32 @@ def test_the_summaries_are_the_textbook_ones_over_the_scored_trials():
     means = pd.Series(values).groupby([kinds[scored], time // 10]).mean()
     for (kind, part), mean in means.items():
         assert residuals.curves().values[0, kind, part] == pytest.approx(mean)
+
+
+def test_the_effect_of_an_outcome_is_its_coefficient_beside_each_cues_parts():
+    random = np.random.default_rng(0)
+    (kinds, outcomes), every = random.integers(2, size=(2, 1, 120)), np.ones((1, 120), bool)
+    responses = random.normal(kinds + outcomes)
+    trials = Trials(kinds, outcomes, responses, every, every, ~every, 0 * kinds)
+    residuals = Residuals.of(Task(("A", "B"), ((0,), (1,))), trials, responses, 0 * responses)
+    predictors = np.column_stack([outcomes[0], np.eye(12)[6 * kinds[0] + np.arange(120) // 20]])
+    assert residuals.outcome().values[0, 0, 0] == pytest.approx(np.linalg.lstsq(predictors, residuals.values[0])[0][0])
+
+
+def test_responses_to_the_shock_are_found_and_the_remedy_removes_them():
+    data = learners(30, EXTINCTION, 0.3)
+    data["response"] += 0.4 * data["outcome"]
+    fit, mended = (bd.fit(RW | each, data) for each in ({}, {"measurement": {"score": "unreinforced"}}))
+    assert "outcome" in fit.record.adequacy.models["rw"].misfits and "unreinforced}" in str(fit)
+    assert not mended.record.adequacy.models["rw"].misfits
+
+
+def test_shocks_that_are_coded_as_rewards_are_found_and_the_remedy_finds_the_learning_rate():
+    data = one_sample(np.random.default_rng(0), people=20)
+    data["outcome"], scenario = 1 - data["outcome"], {"models": {"rw": {"use": "rw_softmax"}}}
+    fit, mended = (bd.fit(scenario | each, data) for each in ({}, {"data": {"columns": {"outcome": "-outcome"}}}))
+    assert "wrong sign" in str(fit) and "wrong sign" not in str(mended)
+    assert mended.table["alpha"].median() == pytest.approx(0.4, abs=0.1)
 
 
 def test_habituation_is_found_and_shown():

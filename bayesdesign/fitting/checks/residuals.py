@@ -57,6 +57,17 @@ class Residuals:
         """The mean cube."""
         return _mean(self.values * self.values * self.values)
 
+    def outcome(self) -> Points:
+        """How much higher they are on reinforced trials than on the same cue's others, in that part of the experiment.
+
+        A response that comes before its outcome cannot know of it. One that is measured too late does.
+        """
+        reinforced = np.where(np.isfinite(self.values), self.trials.outcome > 0, np.nan)
+        usual = self.by_cue(reinforced).values.reshape(len(reinforced), -1)
+        surprise = reinforced - np.take_along_axis(usual, np.maximum(self._cells, 0), axis=1)
+        spread = known_mean(surprise**2)
+        return _mean(surprise * self.values / np.where(spread > 0, spread, np.nan)[:, None])
+
     def floor(self) -> Points:
         """The share of responses that have the lowest real value."""
         return self._share_at(self.piles[0])
@@ -74,9 +85,13 @@ class Residuals:
 
     def by_cue(self, values: Array) -> Points:
         """The mean of any values on the counted trials, for each cue in each part."""
-        cell = self.trials.type * PARTS + (progress(self.trials) * PARTS).astype(int)
         counted, person = np.where(np.isfinite(self.values), values, np.nan), np.arange(len(values))[:, None]
-        return replace(Points.means(counted, person, len(values), cell, self.task.labels, PART_NAMES), trials=None)
+        means = Points.means(counted, person, len(values), self._cells, self.task.labels, PART_NAMES)
+        return replace(means, trials=None)
+
+    @property
+    def _cells(self) -> Array:
+        return self.trials.type * PARTS + (progress(self.trials) * PARTS).astype(int)
 
 
 def _mean(values: Array) -> Points:
@@ -95,6 +110,7 @@ SUMMARIES: dict[str, CheckedSummary[Residuals]] = {
         Residuals.curves, "cues' curves", 0.15, point=f"{{series}} in part {{x}} of {PARTS}", unit="SD"
     ),
     "autocorrelation": CheckedSummary(Residuals.autocorrelation, "autocorrelation", 0.05, unit=""),
+    "outcome": CheckedSummary(Residuals.outcome, "effect of a trial's own outcome", 0.15, unit="SD"),
     "floor": CheckedSummary(Residuals.floor, "share at the lowest value", 0.02),
     "ceiling": CheckedSummary(Residuals.ceiling, "share at the highest value", 0.02),
     "skew": CheckedSummary(Residuals.skew, "skew", 0.1, unit=""),

@@ -18,6 +18,7 @@ _IN_THE_TABLE = {
     "autocorrelation": "autocorrelation of the residuals",
     "floor": "share at the lowest response",
     "ceiling": "share at the highest response",
+    "outcome": "rise of the residuals on reinforced trials, in SDs",
     "skew": "skew of the residuals",
 }
 _BARS = "Where a model is right, its line passes through about 95% of the bars."
