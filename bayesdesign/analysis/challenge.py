@@ -69,7 +69,7 @@ class Challenge:
                     continue
                 gain = fitted[each].log_marginal_likelihood - current.log_marginal_likelihood
                 further = fitted[each].effective_parameters - current.effective_parameters
-                attempts[each] = Attempt(each, gain, _needed(further))
+                attempts[each] = Attempt(each, gain, needed_gain(further))
             remaining = [each for each in remaining if attempts[each].gain > attempts[each].needed]
             if remaining:
                 best = max(remaining, key=lambda each: attempts[each].gain - attempts[each].needed)
@@ -79,7 +79,7 @@ class Challenge:
         return cls(tuple(steps), tuple(attempts.values()))
 
 
-def _needed(degrees_of_freedom: float) -> float:
+def needed_gain(degrees_of_freedom: float) -> float:
     """The gain that is beyond chance. An extension that the data say next to nothing about still counts as one."""
     return float(special.chdtri(np.maximum(degrees_of_freedom, 1), LEVEL) / 2)
 
@@ -95,6 +95,8 @@ def for_comparison(challenges: Iterable[Challenge]) -> Extensions:
 
     def is_outfitted(step: ExtendedFit) -> bool:
         best, own = steps[0].population, step.population
-        return best.log_marginal_likelihood - own.log_marginal_likelihood > _needed(best.parameters - own.parameters)
+        return best.log_marginal_likelihood - own.log_marginal_likelihood > needed_gain(
+            best.parameters - own.parameters
+        )
 
     return min((step.extensions for step in steps if not is_outfitted(step)), key=len, default=())

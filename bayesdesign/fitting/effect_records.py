@@ -200,3 +200,4 @@ class Hierarchy(Record):
     intervals: Literal["inverted", "interpolated"] | None = None  # how format 2 found them
     population: list[GroupPopulation]
     non_learners: list[NonLearners] | None = None  # none in format 2, or under a model that ignores outcomes
+    shows_learning: bool | None = None  # likewise: whether it fits clearly better than if nobody learned

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 from scipy import special
 
+from bayesdesign.analysis.challenge import needed_gain
 from bayesdesign.analysis.effects import NON_LEARNERS, Effect
 from bayesdesign.analysis.estimates import Estimate, Mean
 from bayesdesign.analysis.hierarchical import SMALLEST_GROUP, HierarchicalAnalysis
@@ -13,6 +14,7 @@ from bayesdesign.analysis.intervals import Range
 from bayesdesign.analysis.rules import SignificanceTest
 from bayesdesign.fitting.dataset import Dataset
 from bayesdesign.fitting.effect_records import GroupPopulation, Hierarchy, NonLearners
+from bayesdesign.inference.population.fit import PopulationFit
 
 _NORMAL = special.ndtri((np.arange(400) + 0.5) / 400)
 
@@ -43,7 +45,20 @@ def hierarchy(analysis: HierarchicalAnalysis, dataset: Dataset, with_non_learner
         dropped=analysis.design.dropped,
         population=[row for cell in cells for row in _parameters(analysis, *cell)],
         non_learners=shares if with_non_learners else None,
+        shows_learning=_shows_learning(analysis.fitted) if with_non_learners and analysis.fitted else None,
     )
+
+
+def _shows_learning(fitted: PopulationFit) -> bool:
+    """A likelihood-ratio test against the same population with only its non-learners.
+
+    Without it, people who all guess would pass for learners whose rate is near 0.
+    """
+    marginal = fitted.marginal
+    never = slice(marginal.patterns.with_learning, None)
+    shares = marginal.shares[:, never] / marginal.shares[:, never].sum(axis=1, keepdims=True)
+    without_learning = special.logsumexp(marginal.log_evidence[:, never], b=shares, axis=1).sum()
+    return bool(marginal.log_marginal_likelihood - without_learning > needed_gain(fitted.scoring.effective_parameters))
 
 
 def mean_in(analysis: HierarchicalAnalysis, level: Effect, within: Range) -> Mean:

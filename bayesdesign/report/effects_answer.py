@@ -171,12 +171,24 @@ def _result(found: EffectFound, corrected: bool) -> str:
     return f"it is {with_interval(found.estimate, CONFIDENCE)}, with {_p(found, corrected)}"
 
 
+def no_learning(result: FitRecord) -> Iterator[str]:
+    """If no model finds any, as when a wrong column was read."""
+    verdicts = {model.hierarchy.shows_learning for model in result.models.values() if model.hierarchy}
+    if verdicts - {None} == {False}:
+        yield "The data show no clear sign of learning, so the estimates of how people learn mean little."
+        if result.options:
+            yield Detail("Check the outcomes, and that a choice is the option that was chosen and not its key or side.")
+        else:
+            yield Detail("Check that each response is on the same row as its cue and its outcome.")
+
+
 def non_learners(result: FitRecord) -> Iterator[str]:
     """Their share under the leading model, if it has one."""
     name = result.leader or next(iter(result.models))
     hierarchy = result.models[name].hierarchy
-    rows = [row for row in hierarchy.non_learners or () if row.share.value is not None] if hierarchy else []
-    if not rows:
+    if not hierarchy or hierarchy.shows_learning is False:  # they cannot be told from very slow learners then
+        return
+    if not (rows := [row for row in hierarchy.non_learners or () if row.share.value is not None]):
         return
     most = whole_percent(max(row.share.number for row in rows))
     if len(rows) == 1:

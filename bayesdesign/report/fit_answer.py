@@ -25,6 +25,7 @@ _METHODS = {
 def answer(result: FitRecord) -> Iterator[str]:
     """What was planned, the winning model and the claimed effects, and then how far the models can be trusted."""
     yield from adequacy_answer.outcomes_with_wrong_sign(result)
+    yield from effects_answer.no_learning(result)
     yield from effects_answer.stopping(result)
     yield from effects_answer.planned(result)
     if result.selection:

@@ -81,6 +81,17 @@ def test_shocks_that_are_coded_as_rewards_are_found_and_the_remedy_finds_the_lea
     assert mended.table["alpha"].median() == pytest.approx(0.4, abs=0.1)
 
 
+def test_a_fit_says_so_if_nobody_learns_and_gives_no_share_of_non_learners():
+    random = np.random.default_rng(0)
+    options = one_sample(random, people=20)
+    keys = options.assign(choice=options["choice"] ^ random.integers(2, size=len(options)))
+    weak, flat = (learners(20, EXTINCTION, 0.3, slope=slope) for slope in (0.3, 0))
+    for model, learning, none in [("rw_softmax", options, keys), ("rw", weak, flat)]:
+        with_it, without = (str(bd.fit({"models": {"m": {"use": model}}}, data)) for data in (learning, none))
+        assert "no clear sign of learning" in without and "show no learning" not in without
+        assert "no clear sign of learning" not in with_it and "show no learning" in with_it
+
+
 def test_habituation_is_found_and_shown():
     data = habituating(30, EXTINCTION, 0.2)
     fit = bd.fit(RW, data)
