@@ -16,7 +16,7 @@ from bayesdesign.inference.population.mixture import MEANS_PRECISION
 from bayesdesign.inference.population.scoring import Scoring
 from tests.helpers import one_model, setup_of
 from tests.studies import ONE_STIMULUS, TWO_CUES, as_trials, choosing, likelihood_of
-from tests.textbook.simulators import beta_distributed
+from tests.textbook.simulators import beta_distributed, conditioning
 
 STEP = 1e-5
 
@@ -140,3 +140,15 @@ def test_with_near_perfect_measurement_the_tests_are_those_of_the_learners_true_
     for effect, test in expected.items():
         found = analysis.statistics(effect)
         assert [found.statistic[0], found.df[0]] == pytest.approx([test.statistic, test.df], rel=0.02)
+
+
+def test_people_who_learn_weakly_and_respond_much_alike_are_learners_and_not_outliers():
+    random = np.random.default_rng(0)
+    cues, outcomes, responses = conditioning(random, np.full(40, 0.3), np.zeros(40, bool))
+    responses += random.normal(0, 2, responses.shape)
+    standardised = 0.3 + 0.3 * stats.zscore(responses, axis=1)
+    data = StudyData({"": as_trials(cues, outcomes, standardised)}, ("everyone",) * 40)
+    analysis = HierarchicalAnalysis.of(likelihood_of("rw", TWO_CUES), data)
+    slope = analysis.statistics(Effect(("slope",)))
+    assert analysis.not_learning().mean() < 0.25
+    assert slope.estimate[0] == pytest.approx(0.3 / responses.std(), abs=3 * slope.error[0]) and slope.error[0] < 0.05

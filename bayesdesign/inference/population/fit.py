@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from bayesdesign.inference.population.marginal import Marginal
-from bayesdesign.inference.population.mixture import Mixture, Predictors, patterns
+from bayesdesign.inference.population.mixture import OUTLIER, Mixture, Predictors, patterns
 from bayesdesign.inference.population.scoring import Scoring
 from bayesdesign.inference.population.sites import Sites
 from bayesdesign.inference.population.study import StudySites
@@ -16,6 +16,8 @@ FAR_DAMPING = 1 / 16  # the least while the maximum is far, where the sites unde
 FINER = 4  # times as many nodes, once the fit is near its end
 REACH = 2.0  # of a step in the means, in population SDs; a site is true only near where it was fitted
 FAR, LAST = 2.0, 0.2  # a step's largest part, in standard errors; one below LAST hardly changes the sites
+MOST_OUTLYING = 0.5  # a larger share of outliers suggests a local maximum
+LEAST_FIRST_VARIANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -31,31 +33,49 @@ class PopulationFit:
         """The population, and each person's posterior in it."""
         return self.scoring.at
 
+    @property
+    def outlying(self) -> float:
+        """The share of people who are outliers in some session."""
+        is_outlying = (self.marginal.patterns.kinds == OUTLIER).any(axis=1)
+        return float(self.marginal.probabilities.mean(axis=0) @ is_outlying)
+
 
 @np.errstate(all="ignore")
 def fit_population(study: StudySites, predictors: Predictors) -> PopulationFit | None:
     """The most probable population, or None if there is none to find.
 
-    ``predictors`` has a row for everyone who was offered to the study.
+    ``predictors`` has a row for everyone who was offered to the study. People who learn weakly and respond much
+    alike can all pass for outliers while the population is still wide. So such a fit is made again from a narrow one.
     """
     predictors = predictors.only(study.people)
     people, count = predictors.rows.shape
     if people <= count or np.linalg.matrix_rank(predictors.rows) < count:
         return None
     try:
-        found = _alternate(study, predictors)
+        found = _alternate(study, predictors, is_narrow=False)
+        if found.outlying > MOST_OUTLYING:
+            again = _alternate(study, predictors, is_narrow=True)
+            found = max(found, again, key=lambda each: each.marginal.log_posterior)
     except np.linalg.LinAlgError:
         return None
     return found if np.isfinite(found.marginal.log_posterior) else None
 
 
-def _alternate(study: StudySites, predictors: Predictors) -> PopulationFit:
-    sites, first = study.by_pattern(), Mixture.first(predictors, study.size, study.sessions)
-    marginal = Marginal.of(sites, first, predictors, patterns(study.sessions))
+def _start(study: StudySites, sites: Sites, predictors: Predictors, is_narrow: bool) -> Marginal:
+    """At the median of people's posterior means. If it ``is_narrow``, it has only their variance."""
+    first = Mixture.first(predictors, study.size, study.sessions)
+    estimates = Marginal.of(sites, first, predictors, patterns(study.sessions)).means[:, 0]
     typical = np.zeros_like(first.means)
-    typical[: predictors.groups] = np.median(marginal.means[:, 0], axis=0)
-    marginal = Marginal.of(sites, replace(first, means=typical), predictors, marginal.patterns)
-    marginal, fineness = _improved(Scoring(marginal), sites), 1
+    typical[: predictors.groups] = np.median(estimates, axis=0)
+    if is_narrow:
+        variances = np.maximum(estimates.var(axis=0), LEAST_FIRST_VARIANCE)
+        first = replace(first, covariances=np.tile(np.diag(variances), (predictors.groups, 1, 1)))
+    return Marginal.of(sites, replace(first, means=typical), predictors, patterns(study.sessions))
+
+
+def _alternate(study: StudySites, predictors: Predictors, is_narrow: bool) -> PopulationFit:
+    sites = study.by_pattern()
+    marginal, fineness = _improved(Scoring(_start(study, sites, predictors, is_narrow)), sites), 1
     for number in range(MOST_ROUNDS):
         length = _step_length(number)
         study = study.refined(marginal, fineness, share=min(2 * length, 1))
