@@ -86,7 +86,8 @@ def effort(compiled: Compiled, inputs: Sequence[str], quick: bool) -> tuple[int,
     """The regions that are searched, and the starts that are screened in each.
 
     Kinks in the update (abs, min, where) multiply the maxima. A design search takes half as many. With fewer still, it
-    would favour designs on which a rival model's best fit is hard to find.
+    would favour designs on which a rival model's best fit is hard to find. For the simplest choice models, half as many
+    starts would save a fifth of the time, but miss the maximum about three times as often on weak data.
     """
     updates = (value for update in compiled.equations.updates for value in update.values())
     kinked = any(node.op in ("fabs", "select") and node.varying for node in in_order(updates))

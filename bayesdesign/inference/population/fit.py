@@ -1,4 +1,7 @@
-"""Fit a study's population by marginal likelihood, in turn with its people's sites."""
+"""Fit a study's population by marginal likelihood, in turn with its people's sites.
+
+A study of choices takes about four rounds. Longer steps, or Newton's, need no fewer.
+"""
 
 from dataclasses import dataclass, replace
 
