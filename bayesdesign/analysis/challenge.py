@@ -95,8 +95,7 @@ def for_comparison(challenges: Iterable[Challenge]) -> Extensions:
 
     def is_outfitted(step: ExtendedFit) -> bool:
         best, own = steps[0].population, step.population
-        return best.log_marginal_likelihood - own.log_marginal_likelihood > needed_gain(
-            best.parameters - own.parameters
-        )
+        gain = best.log_marginal_likelihood - own.log_marginal_likelihood
+        return gain > needed_gain(best.parameters - own.parameters)
 
     return min((step.extensions for step in steps if not is_outfitted(step)), key=len, default=())
