@@ -3,7 +3,8 @@
 density(choice, rt) = (1 - contaminants) * the model's density + contaminants * exp(-rt) / options on offer
 
 Times are in seconds, so a contaminant is exponential with a mean of one. That covers fast guesses and lapses of
-attention alike. Without it, a single fast guess takes a person's non-decision time below that guess.
+attention alike. Without it, a single fast guess takes a person's non-decision time below that guess. If the real
+contaminants are all fast, their share is overestimated.
 """
 
 from collections.abc import Mapping
