@@ -67,8 +67,8 @@ def conditioned(random, fading=("none", "none"), alpha=(0.3, 0.3), people=40):
     return habits.responses(random, _rates(random, np.repeat(alpha, people // 2), 0.1), gain, group=_groups(people))
 
 
-def with_favourites(random, options, sds=(0.85, 0), alpha=(0.4, 0.4), people=80):
+def with_favourites(random, options, sds=(0.85, 0), people=80):
     """Each person has favourites of their own, so that a group as a whole prefers no option."""
     bonuses = np.repeat(sds, people // 2)[:, None] * random.normal(size=(people, options))
-    rates, betas = _rates(random, np.repeat(alpha, people // 2)), _betas(random, people)
+    rates, betas = _rates(random, [0.4] * people), _betas(random, people)
     return habits.choices_with_favourites(random, rates, betas, bonuses, TRIALS, group=_groups(people))

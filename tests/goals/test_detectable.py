@@ -45,23 +45,24 @@ def test_with_noisy_measurement_a_study_of_that_effect_has_that_power():
     assert found(with_noise(0.15), smallest["d"], 600)["value"] == pytest.approx(smallest["power"], abs=0.07)
 
 
-def found_in_a_small_hierarchical_study(d):
+def found_in_a_small_hierarchical_study(d, alpha):
     design = {"reversal": {"trials": 40, "reverse_every": 20, "reward_probability": 0.8}}
-    alpha = {"dist": "Beta", "mu": 0.4, "sigma": 0.15}
     rest = one_model("rw_softmax", design, sampling={"alpha": alpha, "beta": normal(5, 1.5)})
     return found(rest, d, 400, groups_of(a=15, b=15), test="hierarchical")
 
 
 @pytest.mark.slow
 def test_so_has_a_small_hierarchical_study_that_declares_no_effect():
-    smallest = found_in_a_small_hierarchical_study(0)["detectable"][0]
-    assert found_in_a_small_hierarchical_study(smallest["d"])["value"] == pytest.approx(smallest["power"], abs=0.07)
+    smallest = found_in_a_small_hierarchical_study(0, normal(0.4, 0.15))["detectable"][0]
+    confirmed = found_in_a_small_hierarchical_study(smallest["d"], normal(0.4, 0.15))
+    assert confirmed["value"] == pytest.approx(smallest["power"], abs=0.07)
 
 
 @pytest.mark.slow
 def test_a_power_is_not_promised_where_people_would_pile_up_at_a_bound():
-    assert found_in_a_small_hierarchical_study(-2.3)["value"] < 0.8
-    assert found_in_a_small_hierarchical_study(-1.9)["detectable"][1]["by"] is None
+    alpha = {"dist": "Beta", "mu": 0.4, "sigma": 0.15}
+    assert found_in_a_small_hierarchical_study(-2.3, alpha)["value"] < 0.8
+    assert found_in_a_small_hierarchical_study(-1.9, alpha)["detectable"][1]["by"] is None
 
 
 def test_none_are_given_if_the_data_say_nothing_about_the_parameter():

@@ -1,6 +1,7 @@
 """Summaries of what a fitted conditioning model leaves unexplained."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -36,9 +37,12 @@ class Residuals:
 
     def _slope(self, mask: Array) -> Array:
         time = np.where(np.isfinite(self.values) & mask, progress(self.trials), np.nan)
-        time -= known_mean(time)[:, None]
-        spread = known_mean(time**2)
-        return known_mean(time * self.values) / np.where(spread > 0, spread, np.nan)
+        return self._slope_on(time - known_mean(time)[:, None])
+
+    def _slope_on(self, centred: Array) -> Array:
+        """Each person's, by least squares."""
+        spread = known_mean(centred**2)
+        return known_mean(centred * self.values) / np.where(spread > 0, spread, np.nan)
 
     def drift(self) -> Points:
         """The change from the first trial to the last, along a straight line: over all cues, and then for each."""
@@ -65,8 +69,7 @@ class Residuals:
         reinforced = np.where(np.isfinite(self.values), self.trials.outcome > 0, np.nan)
         usual = self.by_cue(reinforced).values.reshape(len(reinforced), -1)
         surprise = reinforced - np.take_along_axis(usual, np.maximum(self._cells, 0), axis=1)
-        spread = known_mean(surprise**2)
-        return _mean(surprise * self.values / np.where(spread > 0, spread, np.nan)[:, None])
+        return Points(self._slope_on(surprise)[:, None, None])
 
     def floor(self) -> Points:
         """The share of responses that have the lowest real value."""
@@ -89,7 +92,7 @@ class Residuals:
         means = Points.means(counted, person, len(values), self._cells, self.task.labels, PART_NAMES)
         return replace(means, trials=None)
 
-    @property
+    @cached_property
     def _cells(self) -> Array:
         return self.trials.type * PARTS + (progress(self.trials) * PARTS).astype(int)
 

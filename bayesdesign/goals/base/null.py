@@ -19,7 +19,7 @@ from bayesdesign.model.trials import Array
 from bayesdesign.spec.models import Distribution
 
 FARTHEST = 8.0  # the largest z value
-MOST_STRETCH = math.log(3)  # of its log; beyond that, keeping the SD would pile people up at a bound
+MOST_LOG_STRETCH = math.log(3)  # beyond which keeping the SD would pile people up at a bound
 ANY_SHIFT = 8 * FARTHEST  # takes everyone to a bound, after any stretch
 Centre = Literal["mean", "median", "pseudomedian"]  # a t test's, Mann and Whitney's, and Wilcoxon's
 
@@ -158,7 +158,7 @@ def _move(centring: Centring, scales: Scales, names: Sequence[str], table: Array
 
     with np.errstate(all="ignore"):
         found = optimize.root(misfit, [distance, *plain], method="lm", options={"eps": 1e-10})
-    distance, log_stretches = found.x[0], found.x[1:].clip(-MOST_STRETCH, MOST_STRETCH)
+    distance, log_stretches = found.x[0], found.x[1:].clip(-MOST_LOG_STRETCH, MOST_LOG_STRETCH)
     if abs(gap(distance * direction, log_stretches)) > 1e-4 * abs(now):
         distance = optimize.brentq(lambda by: gap(by * direction, log_stretches), -ANY_SHIFT, ANY_SHIFT, xtol=1e-9)
     return _Move(shifts(distance * direction, log_stretches))
